@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+export NO_MKDOCS_2_WARNING := 1
+
+.PHONY: serve build test lint bench
+
+serve: $(READY)
+	$(BIN)/mkdocs serve --livereload
+
+build: $(READY)
+	$(BIN)/mkdocs build --strict
+
+test: lint
+	$(BIN)/python tests/browser/chromium.py
+	$(BIN)/pytest -n 2
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/deno lint
+	$(BIN)/deno fmt --check
+	$(BIN)/deno check --no-lock site_tools
+
+bench: $(READY)
+	$(BIN)/python tests/browser/chromium.py
+	$(BIN)/python tests/benchmarks/run.py
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
