@@ -1,0 +1,56 @@
+"""Finds a Chrome or Chromium for the browser tests. Run as a script, it installs one if there is none."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from playwright.sync_api import Browser, Playwright, sync_playwright
+
+PLACES = (
+    "chromium",
+    "google-chrome",
+    "google-chrome-stable",
+    "chromium-browser",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+
+
+def find(playwright: Playwright) -> str | None:
+    """The machine's own browser if it has one, or else the one that Playwright downloaded."""
+    places = (*PLACES, playwright.chromium.executable_path)
+    return next(filter(None, map(shutil.which, places)), None)
+
+
+def launch(playwright: Playwright) -> Browser:
+    path = find(playwright)
+    if path is None:
+        raise RuntimeError(f"No Chrome or Chromium found. To install one, run: python {Path(__file__)}")
+    return playwright.chromium.launch(executable_path=path)
+
+
+def install() -> bool:
+    if succeeds(sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"):
+        return True
+    if not shutil.which("apt-get"):
+        return False
+    apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+    return succeeds(*apt, "update") and succeeds(*apt, "install", "--yes", "chromium")
+
+
+def succeeds(*command: str) -> bool:
+    return subprocess.run(command, check=False).returncode == 0
+
+
+def main() -> None:
+    with sync_playwright() as playwright:
+        found = find(playwright)
+    if not found and not install():
+        sys.exit("Could not install Chromium. Install Chrome or Chromium yourself, then run this again.")
+
+
+if __name__ == "__main__":
+    main()
