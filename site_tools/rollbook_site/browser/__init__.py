@@ -1,0 +1,7 @@
+"""Puts Python, the engine and a book's rules in the reader's browser."""
+
+from rollbook_site.browser.bundle import Published, publish
+from rollbook_site.browser.offline import write_offline
+from rollbook_site.browser.page import head
+
+__all__ = ["Published", "head", "publish", "write_offline"]

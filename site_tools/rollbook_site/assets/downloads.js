@@ -1,0 +1,142 @@
+// Gets the worker its files: compressed from the site at first, and ready to use from Cache Storage later.
+
+/** @import { Config, Report } from "./python.js" */
+
+// Named for where this book is, so that books on one host stay apart.
+const CACHE = `rollbook python ${new URL(".", import.meta.url)}`;
+// The decoder takes one stream at a time, so they go in the order in which they finish arriving.
+const ESSENTIALS = ["book", "engine", "stdlib", "wasm"];
+
+/** A file that could not be downloaded. */
+export class Unavailable extends Error {
+  /** @param {number} [status] */
+  constructor(status) {
+    super(
+      status === 404
+        ? "The book has been updated since this page was loaded. Reload it to roll."
+        : "The dice could not load. Check your connection.",
+    );
+    /** @type {Report} */
+    this.report = { type: "failed", cause: this.message, outdated: status === 404 };
+  }
+}
+
+/** @returns {never} */
+function unreachable() {
+  throw new Unavailable();
+}
+
+export class Downloads {
+  #config;
+  #onProgress;
+  #received = 0;
+  /** Storage is missing without HTTPS, and may be refused in a private window. */
+  #cache = globalThis.caches?.open(CACHE).catch(() => undefined);
+  /** @type {Map<string, BodyInit>} */
+  #unsaved = new Map();
+  /** @type {ArrayBuffer | undefined} */
+  #extras;
+
+  /** @param {Config} config @param {(fraction: number) => void} onProgress */
+  constructor(config, onProgress) {
+    this.#config = config;
+    this.#onProgress = onProgress;
+  }
+
+  /** Everything that the first roll needs, all fetched at once. */
+  async essentials() {
+    /** @param {string} role */
+    const script = (role) => import(this.#url(role)).catch(unreachable);
+    const [files, snapshot, ...modules] = await Promise.all([
+      this.#unpack(() => script("decoder")),
+      this.#saved("snapshot"),
+      script("loader"),
+      script("glue"),
+    ]);
+    return { files, snapshot, modules };
+  }
+
+  /** The rarely used modules, still compressed. Python's import cannot wait for a promise, so this blocks. */
+  extras() {
+    if (this.#extras) return this.#extras;
+    const request = new XMLHttpRequest();
+    request.open("GET", this.#url("extras"), false);
+    request.responseType = "arraybuffer";
+    try {
+      request.send();
+    } catch {
+      unreachable();
+    }
+    if (request.status !== 200) throw new Unavailable(request.status);
+    return request.response;
+  }
+
+  /**
+   * Keep this edition's files for the next visit, in place of any other's, and fetch the extras.
+   * @param {Uint8Array<ArrayBuffer>} [snapshot] Python's memory, with the engine and the rules loaded.
+   */
+  async save(snapshot) {
+    if (snapshot) this.#unsaved.set(this.#url("snapshot"), snapshot);
+    const cache = await this.#cache;
+    const current = [...ESSENTIALS, "snapshot"].map((role) => this.#url(role));
+    for (const old of await cache?.keys() ?? []) if (!current.includes(old.url)) await cache?.delete(old);
+    for (const [url, content] of this.#unsaved) await cache?.put(url, new Response(content)).catch(() => {});
+    this.#unsaved.clear();
+    const response = await fetch(this.#url("extras"), { priority: "low" });
+    if (response.ok) this.#extras = await response.arrayBuffer();
+  }
+
+  async forget() {
+    if (await this.#cache) await caches.delete(CACHE);
+  }
+
+  /** @param {string} role */
+  #url(role) {
+    return new URL(this.#config.files[role] ?? `python/${role}.${this.#config.edition}`, import.meta.url)
+      .href;
+  }
+
+  /** @param {string} role */
+  async #saved(role) {
+    try {
+      return await (await (await this.#cache)?.match(this.#url(role)))?.arrayBuffer();
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** @param {() => Promise<any>} importDecoder */
+  async #unpack(importDecoder) {
+    const saved = await Promise.all(ESSENTIALS.map((role) => this.#saved(role)));
+    const [decoder, ...sources] = await Promise.all([
+      saved.every(Boolean) || importDecoder(),
+      ...ESSENTIALS.map((role, index) => saved[index] ?? this.#download(role)),
+    ]);
+    /** @type {Record<string, ArrayBuffer>} */
+    const files = {};
+    for (const [index, role] of ESSENTIALS.entries()) {
+      files[role] = saved[index] ??
+        await new Response(new decoder.default.XzReadableStream(sources[index])).arrayBuffer().catch(
+          unreachable,
+        );
+      if (!saved[index]) this.#unsaved.set(this.#url(role), files[role]);
+    }
+    return files;
+  }
+
+  /** @param {string} role */
+  async #download(role) {
+    const response = await fetch(this.#url(role)).catch(unreachable);
+    if (!response.ok || !response.body) throw new Unavailable(response.status);
+    /** @type {Transformer<Uint8Array, Uint8Array>} */
+    const counter = {
+      transform: (chunk, output) => {
+        this.#received += chunk.length;
+        this.#onProgress(Math.floor(100 * Math.min(1, this.#received / this.#config.size)) / 100);
+        output.enqueue(chunk);
+      },
+    };
+    // With no limit on the queue, a file keeps arriving while it waits for the decoder.
+    return response.body.pipeThrough(new TransformStream(counter, {}, { highWaterMark: Infinity }));
+  }
+}

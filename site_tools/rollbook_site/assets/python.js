@@ -1,0 +1,206 @@
+// The page's side of Python: one worker, a queue of requests for it, and its status.
+
+/**
+ * @typedef {object} Config What the build wrote into the page's head.
+ * @property {string} edition
+ * @property {Record<string, string>} files
+ * @property {number} size Compressed bytes that the first roll waits for.
+ * @property {object} lock
+ * @property {boolean} offline
+ *
+ * @typedef {object} Status
+ * @property {"idle" | "loading" | "ready" | "working" | "failed"} phase
+ * @property {number} [progress] From 0 to 1, while loading.
+ * @property {string} message
+ *
+ * @typedef {{type: "loading", progress: number} | {type: "ready"} | {type: "working", text: string}
+ *   | {type: "reply", reply: string, memory: number} | {type: "crashed", cause: string}
+ *   | {type: "failed", cause: string, outdated?: boolean}} Report What the worker sends.
+ *
+ * @typedef {object} Job
+ * @property {string} request
+ * @property {unknown} lane
+ * @property {(reply: object | null) => void} resolve
+ */
+
+const WORKING_AFTER_MS = 300;
+const GIVE_WAY_AFTER_MS = 1000;
+const LIMIT_MS = 60_000;
+const MAX_MEMORY = 150_000_000;
+
+/** @type {Job[]} */
+let queue = [];
+/** @type {{job: Job, timers: ReturnType<typeof setTimeout>[], text: string, slow: boolean} | undefined} */
+let running;
+/** @type {Worker | undefined} */
+let worker;
+/** @type {Status} */
+let status = { phase: "idle", message: "" };
+/** @type {Set<(status: Status) => void>} */
+const watchers = new Set();
+let edition = "";
+let outdated = false;
+let settled = false;
+
+/** Begin loading Python, unless that has begun. */
+export function start() {
+  // Instant navigation connects a page's widgets just before it swaps in that page's head.
+  queueMicrotask(advance);
+}
+
+/**
+ * Send a request to the engine. One with a lane waits for those without, and resolves to null if a newer
+ * request on its lane makes it pointless.
+ * @param {object} request
+ * @param {unknown} [lane]
+ * @returns {Promise<any>}
+ */
+export function ask(request, lane) {
+  return new Promise((resolve) => {
+    const stale = queue.find((job) => lane && job.lane === lane);
+    stale?.resolve(null);
+    queue = [...queue.filter((job) => job !== stale), { request: JSON.stringify(request), lane, resolve }];
+    start();
+  });
+}
+
+/**
+ * Call back with the status, now and whenever it changes, until the returned function is called.
+ * @param {(status: Status) => void} callback
+ */
+export function watch(callback) {
+  watchers.add(callback);
+  callback(status);
+  return () => void watchers.delete(callback);
+}
+
+/** Try again after a failure to load. */
+export function retry() {
+  if (status.phase !== "failed") return;
+  if (outdated) return location.reload();
+  announce({ phase: "idle", message: "" });
+  start();
+}
+
+/** @param {Status} next */
+function announce(next) {
+  if (JSON.stringify(next) === JSON.stringify(status)) return;
+  status = next;
+  for (const callback of watchers) {
+    try {
+      callback(status);
+    } catch (error) {
+      reportError(error);
+    }
+  }
+}
+
+/** Do whatever is now due: start a worker, interrupt it, or give it a request. */
+function advance() {
+  const meta = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=rollbook]"));
+  /** @type {Config} */
+  const config = JSON.parse(meta.content);
+  // After a republish, instant navigation can bring a page whose tables came from other rules.
+  const republished = config.edition !== edition;
+  if (status.phase === "failed" && !republished) return;
+  if (republished || isInTheWay()) stop();
+  if (!worker) return spawn(config);
+  if (status.phase === "loading" || running) return;
+
+  const job = queue.find((job) => !job.lane) ?? queue[0];
+  if (job) run(worker, job);
+  else if (!settled) {
+    settled = true;
+    import("./offline.js").then((offline) => offline.keep(config.offline)).catch(console.warn);
+  }
+}
+
+function isInTheWay() {
+  const lane = running?.slow && running.job.lane;
+  return lane && queue.some((job) => !job.lane || job.lane === lane);
+}
+
+/** @param {Config} config */
+function spawn(config) {
+  edition = config.edition;
+  outdated = settled = false;
+  if (location.protocol === "file:") {
+    return fail(
+      'The dice cannot roll in a page opened from disk. Run "python -m http.server" ' +
+        "in the book's folder, then open http://localhost:8000/.",
+    );
+  }
+  const own = worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  own.onmessage = (event) => own === worker && receive(event.data);
+  own.onerror = () => own === worker && fail("The dice could not load. Check your connection.");
+  own.postMessage(config);
+  receive({ type: "loading", progress: 0 });
+}
+
+/** @param {Worker} worker @param {Job} job */
+function run(worker, job) {
+  queue = queue.filter((other) => other !== job);
+  const timers = [
+    setTimeout(() => announce({ phase: "working", message: current.text }), WORKING_AFTER_MS),
+    setTimeout(() => {
+      current.slow = true;
+      advance();
+    }, GIVE_WAY_AFTER_MS),
+    setTimeout(abandon, LIMIT_MS, `This took over ${LIMIT_MS / 1000} seconds, so it was stopped.`),
+  ];
+  const current = running = { job, timers, text: "Working…", slow: /** @type {boolean} */ (false) };
+  worker.postMessage(job.request);
+}
+
+/** @param {Report} report */
+function receive(report) {
+  switch (report.type) {
+    case "loading":
+      return announce({ phase: "loading", progress: report.progress, message: "Loading the dice…" });
+    case "working":
+      if (running) running.text = report.text;
+      if (status.phase === "working") announce({ phase: "working", message: report.text });
+      return;
+    case "failed":
+      outdated = report.outdated ?? false;
+      return fail(report.cause);
+    case "crashed":
+      return abandon(`Python stopped while working on this: ${report.cause}`);
+    case "reply":
+      release()?.resolve(JSON.parse(report.reply));
+      // WebAssembly never gives memory back.
+      if (report.memory > MAX_MEMORY) stop();
+  }
+  announce({ phase: "ready", message: "" });
+  advance();
+}
+
+/** Forget the running job, and return it. */
+function release() {
+  const job = running?.job;
+  running?.timers.forEach((timer) => clearTimeout(timer));
+  running = undefined;
+  return job;
+}
+
+/** End the worker, which is the only way to interrupt it. A job that is still wanted will run again. */
+function stop() {
+  worker?.terminate();
+  worker = undefined;
+  const job = release();
+  if (job?.lane && queue.some((other) => other.lane === job.lane)) job.resolve(null);
+  else if (job) queue.unshift(job);
+}
+
+/** @param {string} error */
+function abandon(error) {
+  release()?.resolve({ error });
+  stop();
+  advance();
+}
+
+/** @param {string} message */
+function fail(message) {
+  stop();
+  announce({ phase: "failed", message });
+}

@@ -1,0 +1,69 @@
+"""The Python half of the Web Worker: it loads the book's rules and answers requests.
+
+It keeps no reference to a JavaScript object, so that its memory can be saved and restored.
+"""
+
+import io
+import json
+import lzma
+import marshal
+import sys
+from functools import cached_property
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from zipfile import ZipFile
+
+import js  # type: ignore[import-not-found]
+
+BOOK = Path("/book")
+
+
+class Extras:
+    """Imports the modules that the first roll does not wait for, downloading them if need be."""
+
+    def __init__(self, files: dict[str, str]) -> None:
+        self.files = files
+
+    @cached_property
+    def archive(self) -> ZipFile:
+        return ZipFile(io.BytesIO(lzma.decompress(js.fetchExtras().to_bytes())))
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if name not in self.files:
+            return None
+        is_package = self.files[name].endswith("__init__.pyc")
+        return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Let Python make an ordinary module."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        header = 16
+        exec(marshal.loads(self.archive.read(self.files[module.__name__])[header:]), vars(module))
+
+
+def unpack(book: str) -> None:
+    """Write out the rules. Files are not part of saved memory, so a restored worker does this again."""
+    with ZipFile(book) as archive:
+        archive.extractall(BOOK)
+
+
+def start(book: str) -> None:
+    unpack(book)
+    contents = json.loads((BOOK / "contents.json").read_bytes())
+    sys.meta_path.append(Extras(contents["extras"]))
+
+    from rollbook import library, progress
+
+    progress.listen(lambda text: js.report(text))
+    library.load(contents["rules"] and str(BOOK / contents["rules"]))
+
+
+def answer(request: str) -> str:
+    from rollbook.requests import answer_json
+
+    try:
+        return answer_json(request)
+    except ModuleNotFoundError as error:
+        return json.dumps({"error": f"The module {error.name} is not available in the browser."})
