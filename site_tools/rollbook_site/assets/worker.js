@@ -59,10 +59,14 @@ async function serve(config, downloads) {
 
   const memory = () => pyodide._module.HEAP8.length;
   let saved = false;
-  const save = () => {
+  const save = async () => {
     saved = true;
     const worthKeeping = !snapshot && memory() < MAX_SNAPSHOT;
-    downloads.save(worthKeeping ? pyodide.makeMemorySnapshot() : undefined).catch(console.warn);
+    try {
+      await downloads.save(worthKeeping ? pyodide.makeMemorySnapshot() : undefined);
+    } catch (error) {
+      console.warn("The next visit will be slower:", error);
+    }
   };
   // Saving waits for a lull, so that it does not hold up the first roll.
   let lull = setTimeout(save, QUIET_MS);

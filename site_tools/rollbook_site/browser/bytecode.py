@@ -1,0 +1,66 @@
+"""Compiles the Python that the browser runs: the libraries, which seldom change, and the engine."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from rollbook_site.browser import pyodide
+from rollbook_site.browser.archive import Files, fingerprint, read_folder, unzipped, zipped
+from rollbook_site.browser.cache import cached
+
+# Networks, terminals, processes, databases, documents and developers' tools: no rule has a use for them.
+LEFT_OUT = """
+    __hello__ __phello__ _pyrepl antigravity argparse asyncio bdb cProfile cmd compileall concurrent
+    configparser ctypes doctest email ftplib http imaplib mailbox modulefinder multiprocessing optparse pdb
+    pickletools plistlib poplib profile pstats pyclbr pydoc smtplib socketserver sqlite3 ssl tarfile trace
+    unittest wave webbrowser wsgiref xml xmlrpc
+"""
+# What pyodide-build's compiler imports.
+COMPILER = ("pyodide_build", "packaging", "platformdirs", "rich")
+
+
+def compile_all(icepool: Files, engine: Files) -> tuple[Files, Files]:
+    """From the two packages' sources, the bytecode of the libraries and of the engine."""
+    stock = unzipped(pyodide.distribution()["python_stdlib.zip"])
+    stdlib = {name: source for name, source in stock.items() if name.endswith(".py")}
+    libraries = compiled(stdlib | icepool | guest("no_event_loop.py"), {"PYTHONOPTIMIZE": "2"}, {})
+    # The engine keeps its docstrings, since it shows those of the bundled rules.
+    engine = compiled(engine | guest("rollbook_worker.py"), {}, {"python_stdlib.zip": zipped(libraries)})
+
+    left_out = LEFT_OUT.split()
+    libraries = {name: code for name, code in libraries.items() if top_level(name) not in left_out}
+    libraries["asyncio.pyc"] = libraries["pyodide/webloop.pyc"] = libraries.pop("no_event_loop.pyc")
+    return libraries, engine
+
+
+def compiled(sources: Files, env: dict[str, str], files: Files) -> Files:
+    def run_compiler() -> Files:
+        packages = list(dict.fromkeys(folder_of(name).parent for name in COMPILER))
+        # With this set, bytecode records a hash of its source in place of the time. Zips start at 1980.
+        timeless = env | {"SOURCE_DATE_EPOCH": "315532800"}
+        made = pyodide.run("compile.py", files | {"sources.zip": zipped(sources)}, timeless, packages)
+        return unzipped(made["bytecode.zip"])
+
+    return cached(f"bytecode-{fingerprint(sources, repr(env), pyodide.VERSIONS)}", run_compiler)
+
+
+def sources_of(package: str) -> Files:
+    return {f"{package}/{name}": code for name, code in read_folder(folder_of(package), "*.py").items()}
+
+
+def guest(name: str) -> Files:
+    return {name: (pyodide.GUEST / name).read_bytes()}
+
+
+def folder_of(package: str) -> Path:
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"No module named {package!r}", name=package)
+    return Path(spec.origin).parent
+
+
+def module_name(file: str) -> str:
+    return file.removesuffix(".pyc").removesuffix("/__init__").replace("/", ".")
+
+
+def top_level(file: str) -> str:
+    return module_name(file).partition(".")[0]
