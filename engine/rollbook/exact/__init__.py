@@ -1,0 +1,1 @@
+"""The exact interpreter: a rule is replayed once for each combination of answers to its questions."""

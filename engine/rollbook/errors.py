@@ -1,0 +1,70 @@
+"""Rollbook's own errors, and the wording that they share."""
+
+import sys
+from collections.abc import Iterable
+
+
+class RollbookError(Exception):
+    """Something that a user can put right. The message names the place and the cause."""
+
+    explained = False
+    """Whether the message already says where in a rule it happened."""
+
+
+class Refused(RollbookError):
+    """Raised by a rule to forbid what was asked. The message, the reason, is shown as it is."""
+
+    explained = True
+
+
+class TooBig(RollbookError):
+    """The work would pass one of the stated limits."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> RollbookError:
+    """The error for a misspelt name, with the nearest right one."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    message = f"There is no {kind} {clip(str(name))!r}."
+    if nearest := get_close_matches(clip(str(name)).lower(), names, n=1):
+        return RollbookError(f"{message} Did you mean {nearest[0]!r}?")
+    if names:
+        return RollbookError(f"{message} Choose from: {clip(', '.join(names), 400)}.")
+    return RollbookError(message)
+
+
+def clip(text: str, length: int = 60) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def explain(error: BaseException, *circumstances: str) -> RollbookError:
+    """Restate an exception from a rule, with the author's own line and how it was reached."""
+    import linecache
+
+    if isinstance(error, RollbookError) and error.explained:
+        return error
+    cause = str(error) if isinstance(error, RollbookError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, RecursionError):
+        cause = "The rule calls itself too deeply. Write the repetition with dice.loop."
+    lines = [cause]
+    trace = error.__traceback__
+    while trace:
+        module = trace.tb_frame.f_globals.get("__name__", "")
+        if _is_authors(module):
+            path = trace.tb_frame.f_code.co_filename
+            source = linecache.getline(path, trace.tb_lineno).strip()
+            short = "/".join(path.replace("\\", "/").split("/")[-1 - module.count(".") :])
+            lines = [f"{short}, line {trace.tb_lineno}: {cause}", source and f"    {source}"]
+        trace = trace.tb_next
+    kind = TooBig if isinstance(error, TooBig) else RollbookError
+    story = kind("\n".join(filter(None, [*lines, *circumstances])))
+    story.explained = True
+    return story
+
+
+def _is_authors(module: str) -> bool:
+    package = module.partition(".")[0]
+    if package == "rollbook":
+        return module.startswith("rollbook.games.")
+    return package not in sys.stdlib_module_names and package not in ("icepool", "rollbook_site")

@@ -1,0 +1,88 @@
+"""Listing every hand of a throw, for `faces()` and for picks."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from rollbook import limits
+from rollbook.die import Die
+from rollbook.errors import TooBig
+from rollbook.exact.budget import Budget
+from rollbook.hands import Hand
+
+
+def count_hands(count: int, die: Die) -> int:
+    return math.comb(count + len(die.faces) - 1, count)
+
+
+def _check(count: int, die: Die, budget: Budget) -> None:
+    if count_hands(count, die) > limits.HANDS:
+        raise TooBig(
+            f"{count}{die.name} has over {limits.HANDS:,} different hands, too many for faces() or a pick. "
+            "Ask for total, count, highest or sets instead, or roll fewer dice."
+        )
+    budget.spend(count_hands(count, die) * (1 + count / 20) / 4)
+
+
+def list_hands(count: int, die: Die, budget: Budget) -> list[tuple[Hand, int]]:
+    _check(count, die, budget)
+    return _hands(count, die)
+
+
+def _hands(count: int, die: Die) -> list[tuple[Hand, int]]:
+    whole: list[tuple[Hand, int]] = []
+    growing: list[tuple[Hand, int]] = [((), 1)]
+    for face, weight in die.sides():
+        before, growing = growing, []
+        for hand, ways in before:
+            left = count - len(hand)
+            whole.append((hand + (face,) * left, ways * weight**left))
+            if face is not die.faces[-1]:
+                growing += [(hand + (face,) * n, ways * math.comb(left, n) * weight**n) for n in range(left)]
+    return whole
+
+
+@lru_cache(maxsize=32)
+def _bit_sets(count: int, die: Die) -> tuple[dict[tuple[Any, int], int], dict[int, int]]:
+    """With a bit for each hand: the hands with at least n of a face, and the hands of each weight."""
+    hands = _hands(count, die)
+    size = len(hands) // 8 + 1
+    holding: dict[tuple[Any, int], bytearray] = {}
+    weighing: dict[int, bytearray] = {}
+    for index, (hand, weight) in enumerate(hands):
+        byte, bit = index >> 3, 1 << (index & 7)
+        for key in _needs(hand):
+            (holding.get(key) or holding.setdefault(key, bytearray(size)))[byte] |= bit
+        (weighing.get(weight) or weighing.setdefault(weight, bytearray(size)))[byte] |= bit
+    return (
+        {key: int.from_bytes(bits) for key, bits in holding.items()},
+        {weight: int.from_bytes(bits) for weight, bits in weighing.items()},
+    )
+
+
+def _needs(hand: Hand) -> Iterator[tuple[Any, int]]:
+    run = 0
+    for index, face in enumerate(hand):
+        run = run + 1 if index and face == hand[index - 1] else 1
+        yield face, run
+
+
+def pick_weights(count: int, die: Die, ranked: Sequence[Hand], budget: Budget) -> Iterator[tuple[int, int]]:
+    """How often each candidate is the first that the hand holds.
+
+    Sets of hands are bit masks, so a candidate is tested against thousands of hands in one operation.
+    """
+    _check(count, die, budget)
+    holding, weighing = _bit_sets(count, die)
+    budget.spend(len(ranked) * count_hands(count, die) / 5_000)
+    left = sum(weighing.values())
+    for index, candidate in enumerate(ranked):
+        hands = left
+        for need in _needs(candidate):
+            hands &= holding[need]
+        if hands:
+            left ^= hands
+            yield index, sum(weight * (hands & bits).bit_count() for weight, bits in weighing.items())
+            if not left:
+                return

@@ -1,0 +1,181 @@
+"""Fights: blow after blow, until someone goes down."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Annotated, Literal, NamedTuple
+
+from rollbook import Between, Dice, Done, FromSheet, Ranked, Refused, rule
+from rollbook.games.starcluster.character import PISTOL, Share
+from rollbook.games.starcluster.game import InPlay
+from rollbook.games.starcluster.task import AVERAGE, Modifier, Rank, Rulings, Score, System, task
+from rollbook.games.starcluster.wounds import Wound, constitution, penalty, stays_up, wound
+
+AVERAGE_PHYSICAL = 4 * AVERAGE
+LONG_FIGHT = 20
+
+Physical = Annotated[int, Between(1, 400), "Physical sum"]
+
+
+class Winner(Ranked):
+    FIRST = "first"
+    SECOND = "second"
+    NOBODY = "nobody"
+
+
+WINNERS = {0: Winner.FIRST, 1: Winner.SECOND, None: Winner.NOBODY}
+
+
+@dataclass(frozen=True)
+class Hits:
+    hits: int | Literal["never"]
+
+    def __str__(self) -> str:
+        return "never" if self.hits == "never" else f"{self.hits} hit{'' if self.hits == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Duel:
+    winner: Winner
+
+    def __str__(self) -> str:
+        return "nobody can win" if self.winner is Winner.NOBODY else f"the {self.winner} wins"
+
+
+@dataclass(frozen=True)
+class Fight(Duel):
+    rounds: int | str
+
+    def __str__(self) -> str:
+        when = f"in round {self.rounds}" if isinstance(self.rounds, int) else f"in {self.rounds} rounds"
+        return super().__str__() + ("" if self.winner is Winner.NOBODY else f" {when}")
+
+
+@rule
+def blow(
+    dice: Dice, system: str, attribute: int, rank: int, modifier: int, shift: int, rulings: Rulings
+) -> int:
+    """Damage is quality, with the weapon's modifier."""
+    return task(dice, system, attribute, rank, modifier, shift, rulings=rulings).quality
+
+
+@rule
+def damaging_blow(dice: Dice, system: str, attribute: int, rank: int, modifier: int, rulings: Rulings) -> int:
+    """Swing until a blow does damage. If none can, the damage is 0."""
+
+    def swing(dice: Dice, _: None) -> Done[int] | None:
+        damage = blow(dice, system, attribute, rank, modifier, 0, rulings)
+        return Done(damage) if damage else None
+
+    return int(dice.loop(swing, None, endless=0))
+
+
+@rule
+def hits_to_stun(
+    dice: Dice,
+    system: System = "starpool",
+    attribute: Score = 9,
+    rank: Rank = 3,
+    modifier: Modifier = PISTOL,
+    physical: Physical = AVERAGE_PHYSICAL,
+    until: Literal[Wound.HURT, Wound.DOWN, Wound.UNCONSCIOUS, Wound.DEAD] = Wound.DOWN,
+    rulings: Rulings = Rulings(),
+) -> Hits:
+    """How many damaging blows bring a target to half its Constitution."""
+    full = constitution(system, physical)
+
+    def hit(dice: Dice, lost: int) -> int | Done[None]:
+        lost += damaging_blow(dice, system, attribute, rank, modifier, rulings)
+        dice.note(f"The target has {full - lost} of {full} left.")
+        return Done(None) if wound(lost, full) >= until else lost
+
+    return Hits(dice.count_steps(hit, 0, endless="never"))
+
+
+@rule
+def duel(
+    dice: Dice,
+    system: System = "starpool",
+    attribute: Score = 9,
+    rank: Rank = 3,
+    modifier: Modifier = PISTOL,
+    physical: Physical = AVERAGE_PHYSICAL,
+    rulings: Rulings = Rulings(),
+) -> Duel:
+    """Two equal fighters strike in turn, with the wound penalty, until one is at half."""
+    full = constitution(system, physical)
+
+    def strike(dice: Dice, shift: int, lost: int) -> int | Done[None]:
+        lost += blow(dice, system, attribute, rank, modifier, shift, rulings)
+        dice.note(f"The other has {full - lost} of {full} left.")
+        return Done(None) if wound(lost, full) >= Wound.DOWN else lost
+
+    return Duel(WINNERS[dice.take_turns(strike, 0, 0, stance=lambda lost: penalty(wound(lost, full))).winner])
+
+
+@dataclass(frozen=True)
+class Fighter:
+    attribute: Score = 9
+    rank: Rank = 3
+    modifier: Annotated[Modifier, "Weapon"] = PISTOL
+    physical: Physical = AVERAGE_PHYSICAL
+    endurance: Annotated[Score, "END"] = AVERAGE
+    overdo: Rank = 0
+    damage: Annotated[Share, "Damage so far"] = Fraction(0)
+
+
+def as_fighter(play: InPlay) -> Fighter:
+    """A character fights with the first weapon on the sheet."""
+    character = play.character
+    if not character.weapons:
+        raise Refused(f"{character.name} has no weapon to fight with.")
+    weapon, attributes = character.weapons[0], character.attributes
+    skill = character.skill(weapon.skill)
+    return Fighter(
+        attributes.of(skill.attribute), skill.rank, weapon.modifier,
+        attributes.physical, attributes.endurance, character.overdo, character.damage,
+    )  # fmt: skip
+
+
+class Standing(NamedTuple):
+    side: int
+    lost: int = 0
+    stunned: bool = False
+
+
+@rule
+def fight(
+    dice: Dice,
+    system: System = "starpool",
+    first: Annotated[Fighter, FromSheet("starcluster", as_fighter)] = Fighter(),
+    second: Annotated[Fighter, FromSheet("starcluster", as_fighter)] = Fighter(),
+    rulings: Rulings = Rulings(),
+) -> Fight:
+    """Two fighters strike in turn, with wound penalties and Overdo checks, until one is unconscious."""
+    fighters = first, second
+    full = [constitution(system, fighter.physical) for fighter in fighters]
+    before = [fighter.damage * whole or 0 for fighter, whole in zip(fighters, full, strict=True)]
+    if max(wound(fighter.damage) for fighter in fighters) >= Wound.UNCONSCIOUS:
+        raise Refused("One of these fighters is unconscious already.")
+
+    def stance(actor: Standing) -> int | None:
+        return None if actor.stunned else penalty(wound(before[actor.side] + actor.lost, full[actor.side]))
+
+    def strike(dice: Dice, shift: int | None, target: Standing) -> Standing | Done[None]:
+        side, lost, _ = target  # Any stun has cost the target its action by now.
+        attacker, defender, name = fighters[1 - side], fighters[side], WINNERS[side]
+        if shift is None:
+            dice.note(f"The {WINNERS[1 - side]} is stunned, and loses an action.")
+            return Standing(side, lost)
+        damage = blow(dice, system, attacker.attribute, attacker.rank, attacker.modifier, shift, rulings)
+        state = wound(before[side] + lost + damage, full[side])
+        dice.note(f"The {name} takes {damage}, and is {state}." if damage else f"The {name} is missed.")
+        if state >= Wound.UNCONSCIOUS:
+            return Done(None)
+        shaken = damage > 0 and state is Wound.DOWN
+        stunned = shaken and not stays_up(dice, system, defender.endurance, defender.overdo, rulings)
+        return Standing(side, lost + damage, stunned)
+
+    ending = dice.take_turns(strike, Standing(0), Standing(1), stance=stance, count_to=LONG_FIGHT)
+    return Fight(
+        WINNERS[ending.winner], "endless" if ending.winner is None else ending.rounds or f"over {LONG_FIGHT}"
+    )

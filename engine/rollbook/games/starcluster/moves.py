@@ -1,0 +1,203 @@
+"""What a character can do, each as a rule from one sheet to the next."""
+
+from collections.abc import Callable
+from dataclasses import astuple, replace
+from fractions import Fraction
+from typing import Annotated, Any
+
+from rollbook import Among, Between, Dice, Refused, rule
+from rollbook.games.starcluster.advancement import ADVANCEMENT, Progress
+from rollbook.games.starcluster.character import Attributes, Character, Skill
+from rollbook.games.starcluster.game import CAP, Game, InPlay
+from rollbook.games.starcluster.generation import Ranks, generate
+from rollbook.games.starcluster.magic import Power, spell
+from rollbook.games.starcluster.task import RESOLUTION, Karma, Outcome, Shift, task
+from rollbook.games.starcluster.wounds import Wound, constitution, penalty, stays_up, wound
+
+SkillName = Annotated[str, Among("character.skills")]
+Amount = Annotated[int, Between(1, 100_000)]
+KarmaToSpend = Annotated[Karma, "Karma", "Only for a plug-in that uses it."]
+
+
+def beside(play: InPlay, **changes: Any) -> InPlay:
+    return replace(play, beside=replace(play.beside, **changes))
+
+
+def uses_karma(game: Game) -> bool:
+    return "karma" in RESOLUTION[game.system].roll.inputs
+
+
+def karma_left(play: InPlay) -> int:
+    return max(0, play.character.attributes.extra - play.beside.karma_spent)
+
+
+def check_cap(character: Character, game: Game) -> None:
+    if game.capped and max(astuple(character.attributes)) > CAP:
+        raise Refused(f"In this game no attribute is above {CAP}.")
+
+
+@rule
+def create(
+    dice: Dice,
+    game: Game,
+    name: str = "New character",
+    attributes: Annotated[Attributes, "Attributes", "A method that rolls them ignores these."] = Attributes(),
+    ranks: Ranks = Ranks(),
+) -> InPlay:
+    character = generate(dice, game.generation, name, attributes, ranks)
+    check_cap(character, game)
+    dice.note(f"{name} is ready, by {game.generation}.")
+    return InPlay(character)
+
+
+def act(play: InPlay, game: Game, karma: int) -> InPlay:
+    """Check that the character can act, and spend the karma."""
+    if (state := wound(play.character.damage)) >= Wound.UNCONSCIOUS:
+        raise Refused(f"{play.name} is {state}, and cannot act.")
+    if play.beside.stunned:
+        raise Refused(f"{play.name} is stunned, and must lose an action first.")
+    if karma and not uses_karma(game):
+        raise Refused(f"The {game.system} plug-in does not use karma.")
+    if karma > karma_left(play):
+        raise Refused(f"That is {karma} karma, and you have {karma_left(play)}.")
+    return beside(play, karma_spent=play.beside.karma_spent + karma)
+
+
+def advance(dice: Dice, play: InPlay, skill: Skill, change: Callable[[Progress], Progress]) -> InPlay:
+    marks = play.beside.marks
+    after = change(Progress(skill.rank, marks.count(skill.name), play.beside.points))
+    if after.rank != skill.rank:
+        dice.note(f"{skill.name} rises to +{after.rank}.")
+    marks = tuple(sorted([*(name for name in marks if name != skill.name), *[skill.name] * after.marks]))
+    return beside(
+        replace(play, character=play.character.with_rank(skill, after.rank)), marks=marks, points=after.points
+    )
+
+
+def learn(dice: Dice, play: InPlay, game: Game, skill: Skill, outcome: Outcome) -> InPlay:
+    return advance(
+        dice, play, skill, lambda progress: ADVANCEMENT[game.advancement].after_task(progress, outcome)
+    )
+
+
+def attempt(dice: Dice, play: InPlay, game: Game, name: str, modifier: int, shift: int, karma: int) -> InPlay:
+    play = act(play, game, karma)
+    skill = play.character.skill(name)
+    attribute = play.character.attributes.of(skill.attribute)
+    shift += penalty(wound(play.character.damage))
+    outcome = task(dice, game.system, attribute, skill.rank, modifier, shift, karma, game.rulings)
+    dice.note(f"{skill.name}+{skill.rank} under {game.system}: {outcome}.")
+    return learn(dice, play, game, skill, outcome)
+
+
+@rule
+def use_skill(
+    dice: Dice, play: InPlay, game: Game, skill: SkillName, shift: Shift = 0, karma: KarmaToSpend = 0
+) -> InPlay:
+    """The wound penalty is added for you."""
+    return attempt(dice, play, game, skill, 0, shift, karma)
+
+
+@rule
+def attack(
+    dice: Dice,
+    play: InPlay,
+    game: Game,
+    weapon: Annotated[str, Among("character.weapons")],
+    shift: Shift = 0,
+    karma: KarmaToSpend = 0,
+) -> InPlay:
+    """The quality is the damage."""
+    for held in play.character.weapons:
+        if held.name == weapon:
+            return attempt(dice, play, game, held.skill, held.modifier, shift, karma)
+    raise Refused(f"There is no weapon called {weapon!r} on this sheet.")
+
+
+def lose(dice: Dice, play: InPlay, game: Game, points: int) -> InPlay:
+    full = constitution(game.system, play.character.attributes.physical)
+    damage = min(Fraction(1), max(Fraction(0), play.character.damage + Fraction(points, full)))
+    state = wound(damage)
+    dice.note(
+        f"{play.name} {'loses' if points > 0 else 'regains'} {abs(points)} Constitution, and is {state}."
+    )
+    bleeding = state is Wound.UNCONSCIOUS and (points > 0 or play.beside.bleeding)
+    stunned = state is Wound.DOWN and play.beside.stunned
+    return beside(
+        replace(play, character=replace(play.character, damage=damage)), bleeding=bleeding, stunned=stunned
+    )
+
+
+@rule
+def take_damage(dice: Dice, play: InPlay, game: Game, damage: Amount = 25) -> InPlay:
+    """At half or below, the Overdo check is rolled too."""
+    play = lose(dice, play, game, damage)
+    character = play.character
+    if wound(character.damage) is not Wound.DOWN:
+        return play
+    up = stays_up(dice, game.system, character.attributes.endurance, character.overdo, game.rulings)
+    dice.note("The Overdo check succeeds." if up else "The Overdo check fails: stunned.")
+    return beside(play, stunned=play.beside.stunned or not up)
+
+
+@rule
+def lose_action(dice: Dice, play: InPlay) -> InPlay:
+    if not play.beside.stunned:
+        raise Refused(f"{play.name} is not stunned.")
+    dice.note(f"{play.name} loses an action, and is no longer stunned.")
+    return beside(play, stunned=False)
+
+
+@rule
+def bleed(dice: Dice, play: InPlay, game: Game) -> InPlay:
+    if not play.beside.bleeding:
+        raise Refused(f"{play.name} is not bleeding.")
+    return lose(dice, play, game, RESOLUTION[game.system].multiplier)
+
+
+@rule
+def treat(dice: Dice, play: InPlay) -> InPlay:
+    if not play.beside.bleeding:
+        raise Refused(f"{play.name} is not bleeding.")
+    dice.note("The bleeding stops.")
+    return beside(play, bleeding=False)
+
+
+@rule
+def heal(dice: Dice, play: InPlay, game: Game, constitution: Amount = 10) -> InPlay:
+    if wound(play.character.damage) is Wound.DEAD:
+        raise Refused(f"{play.name} is dead.")
+    return lose(dice, play, game, -constitution)
+
+
+@rule
+def cast(
+    dice: Dice, play: InPlay, game: Game, power: Power = 1, shift: Shift = 0, karma: KarmaToSpend = 0
+) -> InPlay:
+    """A Spellcraft task on MAG, paid for in Constitution."""
+    if game.extra != "MAG":
+        raise Refused(f"This game’s extra attribute is {game.extra}. Spells need MAG.")
+    play = act(play, game, karma)
+    skill = play.character.skill("Spellcraft")
+    shift += penalty(wound(play.character.damage))
+    done = spell(
+        dice, game.system, play.character.attributes.extra, skill.rank, power, shift, karma, game.rulings
+    )
+    dice.note(f"The spell: {done}.")
+    return lose(dice, learn(dice, play, game, skill, Outcome(done.grade, done.strength)), game, done.cost)
+
+
+@rule
+def end_adventure(
+    dice: Dice, play: InPlay, points: Annotated[int, Between(0, 1000), "Training points earned"] = 3
+) -> InPlay:
+    """Karma is refilled."""
+    dice.note(
+        f"The adventure ends. Karma is refilled, and training points are {play.beside.points + points}."
+    )
+    return beside(play, karma_spent=0, points=play.beside.points + points)
+
+
+@rule
+def train(dice: Dice, play: InPlay, game: Game, skill: SkillName) -> InPlay:
+    return advance(dice, play, play.character.skill(skill), ADVANCEMENT[game.advancement].train)

@@ -1,0 +1,40 @@
+"""Every stated limit. Each is above what real games use, and the manual lists them."""
+
+DICE = 1_000
+"""Dice in one roll."""
+
+SIDES = 10_000
+"""Faces on one die."""
+
+DRAWS = 20_000
+"""Dice thrown, and steps taken by a loop, while one rule is rolled."""
+
+BRANCHES = 500_000
+"""Replays for one set of odds. Counting that needs no replay is charged at its cost in replays."""
+
+HANDS = 200_000
+"""Different hands that `faces()` or a pick may list."""
+
+STATES = 100_000
+"""Different states of one loop."""
+
+DEPTH = 256
+"""Questions in a row, nested calls or loop steps that are always followed. Past it a rule is open-ended."""
+
+TAIL = 1e-9
+"""The most chance that an open-ended rule may leave unfollowed."""
+
+CELLS = 10_000
+"""Cells in one table."""
+
+TEXT = 2_000
+"""Characters in one text input."""
+
+NUMBER = 10**12
+"""The size of a number given as an input."""
+
+FILE_BYTES = 1_000_000
+"""One rule file, fence or saved character."""
+
+SECONDS = 20
+"""Time on the host with no sign of progress, after which a rule is stopped."""

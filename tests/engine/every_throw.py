@@ -1,0 +1,21 @@
+"""Odds by brute force: a rule is run with typed-in dice for every possible sequence of faces."""
+
+from collections import Counter
+from fractions import Fraction
+
+from rollbook import TypedDice
+from rollbook.thrown import NeedDice
+
+
+def count_every_throw(rule, most_dice=12, **inputs):
+    """Sequences longer than `most_dice` are left out, so an open-ended rule's counts are lower bounds."""
+    odds = Counter()
+    waiting = [((), Fraction(1))]
+    while waiting:
+        faces, chance = waiting.pop()
+        try:
+            odds[rule(TypedDice(faces), **inputs)] += chance
+        except NeedDice as need:
+            if len(faces) < most_dice:
+                waiting += [((*faces, f), chance * Fraction(w, need.die.out_of)) for f, w in need.die.sides()]
+    return dict(odds)
