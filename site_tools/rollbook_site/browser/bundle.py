@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from rollbook.errors import RollbookError
-from rollbook.library import rule_files
+from rollbook.library import PACKAGE, rule_files
 from rollbook_site.browser import pyodide
 from rollbook_site.browser.archive import Files, fingerprint, read_folder, xz
 from rollbook_site.browser.cache import load, store
@@ -33,7 +33,7 @@ def publish(rules: Path | None, trials: Sequence[tuple[str, dict[str, Any]]]) ->
     shared = runtime()
     sources: Files = {}
     if rules is not None:
-        sources = {Path(name).as_posix(): (rules / name).read_bytes() for name in rule_files(str(rules))}
+        sources = {name: (rules / name).read_bytes() for name in rule_files(str(rules))}
         check_imports(rules, sources, shared.modules)
     book = book_archive(sources, shared.extras)
     try_out(shared, book, trials)
@@ -52,7 +52,7 @@ def publish(rules: Path | None, trials: Sequence[tuple[str, dict[str, Any]]]) ->
 
 def check_imports(folder: Path, sources: Files, modules: frozenset[str]) -> None:
     """Refuse an import that the browser cannot satisfy, even on a path that no trial takes."""
-    known = modules | {PurePosixPath(name).parts[0].removesuffix(".py") for name in sources}
+    known = modules | {PACKAGE, *(name.partition("/")[0].removesuffix(".py") for name in sources)}
     for name, source in sources.items():
         try:
             tree = ast.parse(source)

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from deno import find_deno_bin  # type: ignore[import-untyped]
 
 from rollbook.errors import RollbookError
+from rollbook_site.browser import exports
 from rollbook_site.browser.archive import Files, fingerprint, read_folder, write_folder
 from rollbook_site.browser.cache import cached
 
@@ -29,11 +30,24 @@ PATIENCE_SECONDS = 600
 
 
 def distribution() -> Files:
-    """The files named in `PACKAGES`. This is the only step of a build that uses the network, once."""
+    """The files named in `PACKAGES`, as the build runs them and as the reader gets them."""
+    return cached(f"pyodide-{fingerprint(VERSIONS, Path(exports.__file__).read_bytes())}", trimmed)
+
+
+def trimmed() -> Files:
+    files = stock()
+    wasm, glue = exports.without_unused_exports(
+        files["pyodide.asm.wasm"], files["pyodide.asm.mjs"].decode(), files["pyodide.mjs"].decode()
+    )
+    return files | {"pyodide.asm.wasm": wasm, "pyodide.asm.mjs": glue.encode()}
+
+
+def stock() -> Files:
     return cached(f"download-{VERSIONS}", download)
 
 
 def download() -> Files:
+    """The only step of a build that uses the network."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         done = deno(folder, "cache", *PACKAGES)

@@ -5,11 +5,20 @@ import json
 import sys
 from pathlib import Path
 
+
+def first_failure(requests: list[str]) -> tuple[int, str] | None:
+    worker = importlib.import_module("rollbook_worker")
+    try:
+        worker.start("book.zip")
+    except Exception as error:
+        return 0, str(error)
+    for index, request in enumerate(requests):
+        reply = json.loads(worker.answer(request))
+        if "error" in reply:
+            return index, reply["error"]
+    return None
+
+
 sys.path.append("/job/engine.zip")
-worker = importlib.import_module("rollbook_worker")
-worker.start("book.zip")
-for index, request in enumerate(json.loads(Path("requests.json").read_bytes())):
-    reply = json.loads(worker.answer(request))
-    if "error" in reply:
-        Path("out/failure.json").write_text(json.dumps([index, reply["error"]]))
-        break
+if failure := first_failure(json.loads(Path("requests.json").read_bytes())):
+    Path("out/failure.json").write_text(json.dumps(failure))
