@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,34 +11,14 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import Browser, ConsoleMessage, Page, Request, expect, sync_playwright
 
+from browser.books import build, publish
 from browser.chromium import launch
 from browser.server import Server
 
 ROOT = Path(__file__).parents[2]
-TINY_BOOK = """\
-site_name: Tiny book
-site_url: {url}
-theme:
-  name: material
-  font: false
-  features: [navigation.instant]
-plugins: [rollbook]
-"""
 
 # Python takes a while to start on a busy machine.
 expect.set_options(timeout=30_000)
-
-
-def build(book: Path, site: Path, url: str) -> None:
-    done = subprocess.run(
-        [sys.executable, "-m", "mkdocs", "build", "--site-dir", str(site)],
-        cwd=book,
-        env=os.environ | {"SITE_URL": url, "NO_MKDOCS_2_WARNING": "1"},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.fixture(scope="session")
@@ -109,13 +87,7 @@ def make_book(
     def make(pages: dict[str, str], rules: dict[str, str]) -> tuple[Path, str]:
         book = tmp_path_factory.mktemp("book")
         url = serve(book / "site", "/tiny/")
-        files = {"mkdocs.yml": TINY_BOOK.format(url=url)}
-        files |= {f"docs/{name}": text for name, text in pages.items()}
-        files |= {f"rules/{name}": text for name, text in rules.items()}
-        for name, text in files.items():
-            (book / name).parent.mkdir(parents=True, exist_ok=True)
-            (book / name).write_text(text, encoding="utf-8")
-        build(book, book / "site", url)
+        publish(book, url, pages, rules)
         return book, url
 
     return make
