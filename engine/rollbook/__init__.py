@@ -3,6 +3,7 @@
 from rollbook.dice import Dice, Done, Ending
 from rollbook.errors import Refused, RollbookError
 from rollbook.inputs import Between
+from rollbook.notation import notation
 from rollbook.odds import Odds
 from rollbook.roll import Roll
 from rollbook.rule import Rule, rule
@@ -31,5 +32,6 @@ __all__ = [
     "Shown",
     "Slot",
     "TypedDice",
+    "notation",
     "rule",
 ]

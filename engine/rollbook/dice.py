@@ -124,6 +124,10 @@ class Dice(ABC):
     def _choose(self, options: tuple[T, ...], prefer: Callable[[T], Any] | None, ask: str) -> T:
         return max(options, key=prefer) if prefer else options[0]
 
+    def _combine(self, operator: Callable[[Any, Any], T], rule: "Rule[..., Any]", left: Any, right: Any) -> T:
+        """An operator on two calls of a rule. The exact interpreter needs no replay for each pair."""
+        return operator(rule(self, left), rule(self, right))
+
     @abstractmethod
     def _throw(self, count: int, die: Any, again: tuple[Any, ...] | None) -> View: ...
 

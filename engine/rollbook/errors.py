@@ -21,6 +21,15 @@ class TooBig(RollbookError):
     """The work would pass one of the stated limits."""
 
 
+class NotationError(RollbookError):
+    """`position` is an index into the text. `offers` are the texts that may have been meant."""
+
+    def __init__(self, message: str, position: int = 0, offers: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.position = position
+        self.offers = offers
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> RollbookError:
     """The error for a misspelt name, with the nearest right one."""
     from difflib import get_close_matches

@@ -24,6 +24,15 @@ DEPTH = 256
 TAIL = 1e-9
 """The most chance that an open-ended rule may leave unfollowed."""
 
+NOTATION_LENGTH = 300
+"""Characters in one piece of dice notation."""
+
+NOTATION_NESTING = 12
+"""Brackets inside brackets, in dice notation."""
+
+NOTATION_NUMBER = 1_000_000
+"""The size of a number in dice notation."""
+
 CELLS = 10_000
 """Cells in one table."""
 

@@ -286,6 +286,12 @@ class Replay(Dice):
         result: T = self._next(key, self._branch, self.work.results, rule, args, kwargs, key)
         return result
 
+    def _combine(self, operator: Callable[[Any, Any], T], rule: "Rule[..., Any]", left: Any, right: Any) -> T:
+        result: T = self._next(
+            ("combine", operator), self._branch, self.work.combine, operator, rule, left, right
+        )
+        return result
+
     def _loop(self, step: Step, state: Hashable, fixed: tuple[Any, ...], counted: bool) -> Any:
         return self._next(("loop", _code(step)), self._branch, self.work.loop, step, state, fixed, counted)
 

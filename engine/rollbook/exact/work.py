@@ -105,6 +105,17 @@ class Work:
             key = call_key(rule, args, kwargs)
         return self._remember(key, lambda: explore(self, rule.function, args, kwargs))
 
+    def combine(self, operator: Callable[[Any, Any], T], rule: "Rule[..., Any]", *inputs: Any) -> Odds[T]:
+        left, right = (succeeded(self.results(rule, (each,), {})) for each in inputs)
+        bits = left.out_of.bit_length() * right.out_of.bit_length()
+        self.budget.spend(len(left.weights) * len(right.weights) * (1 + bits / 200_000) / 20)
+        found: dict[T, int] = {}
+        for a, x in zip(left.results, left.weights, strict=True):
+            for b, y in zip(right.results, right.weights, strict=True):
+                result = operator(a, b)
+                found[result] = found.get(result, 0) + x * y
+        return Odds(list(found), list(found.values()), left.out_of * right.out_of, left.error + right.error)
+
     def rows(self, step: Step, fixed: tuple[Any, ...]) -> Callable[..., Odds[Any]]:
         function = getattr(step, "function", step)
         return lambda *state: explore(self, function, (*state, *fixed), {})

@@ -1,0 +1,234 @@
+"""Dice notation: what it means, how it is read out, and what is refused."""
+
+import os
+import random
+from collections import Counter
+from fractions import Fraction
+from itertools import permutations, product
+
+import pytest
+
+from engine.every_throw import count_every_throw
+from rollbook import RollbookError, SeededDice, TypedDice, notation, rule
+from rollbook.errors import TooBig
+from rollbook.notation import NotationError, looks_like_notation
+
+FUZZ = int(os.environ.get("ROLLBOOK_FUZZ", "1"))
+"""Multiplies the number of generated cases: ROLLBOOK_FUZZ=100 for a long run."""
+
+MEANS = [
+    ("d20", "21/2", 1, 20),
+    ("3D6", "21/2", 3, 18),
+    (" 2d6 + 3 ", "10", 5, 15),
+    ("3d6 - 3", "15/2", 0, 15),
+    ("1d20+-5", "11/2", -4, 15),
+    ("1d20−2", "17/2", -1, 18),
+    ("-1d4", "-5/2", -4, -1),
+    ("7", "7", 7, 7),
+    ("0d6", "0", 0, 0),
+    ("100d6", "350", 100, 600),
+    ("d%", "101/2", 1, 100),
+    ("3W6+2", "25/2", 5, 20),
+    ("d66", "77/2", 11, 66),
+    ("4dF", "0", -4, 4),
+    ("4d6dl1", "15869/1296", 3, 18),
+    ("4d6k3", "15869/1296", 3, 18),
+    ("4d6d1", "15869/1296", 3, 18),
+    ("4d6dh1", "11347/1296", 3, 18),
+    ("2d20kl1", "287/40", 1, 20),
+    ("2d20kh", "553/40", 1, 20),
+    ("5d6dl1dh1", "21/2", 3, 18),
+    ("d6!", "21/5", 1, None),
+    ("1d10!>=9", "55/8", 1, None),
+    ("1d6!>4", "21/4", 1, None),
+    ("2d6!!kh1", "29/5", 1, None),
+    ("2d6!kh1", "161/36", 1, 6),
+    ("1d20ro1", "439/40", 1, 20),
+    ("2d6ro<=2", "25/3", 2, 12),
+    ("1d10r1", "6", 2, 10),
+    ("10d10>=8", "3", 0, 10),
+    ("5d10>7", "3/2", 0, 5),
+    ("3d6×10", "105", 30, 180),
+    ("2*1d6", "7", 2, 12),
+    ("(2d6+6)*5", "65", 40, 90),
+    ("floor(8d6/2)", "55/4", 4, 24),
+    ("ceil(1d6/2)", "2", 1, 3),
+    ("1d6/2", "3/2", 0, 3),
+    ("(1d4-3)/2", "-1/2", -1, 0),
+    ("(1d4)d6", "35/4", 1, 24),
+    ("1d8[slashing] + 2d6[fire]", "23/2", 3, 20),
+    ("2d20k1", "553/40", 1, 20),
+    ("3d6x10", "105", 30, 180),
+    ("max(1, 1d4-1)", "7/4", 1, 3),
+    ("min(d2, d2, d2)", "9/8", 1, 2),
+    ("floor(d2/2 + d2/2)", "5/4", 1, 2),
+    ("d2/2 + d2/2", "1", 0, 2),
+    ("2 d 6 ≥ 5", "2/3", 0, 2),
+    ("4dF=1", "4/3", 0, 4),
+    ("3d6<3", "1", 0, 3),
+    ("d6!!6>6", "1/6", 0, None),
+    ("100d6+100d8", "800", 200, 1400),
+    ("100d6-100d8", "-100", -700, 500),
+    ("+".join(["d4+d6+d8+d10+d12+d20"] * 8), "264", 48, 480),
+    ("+".join("1" * 150), "150", 150, 150),
+]
+REFUSED = [
+    ("5d10x10", 4, "two readings", ("5d10!", "5d10*10")),
+    ("2d6x3+1", 3, "two readings", ("2d6!3+1", "2d6*3+1")),
+    ("5d6! >= 5", 5, "two readings", ("5d6!>= 5", "5d6!6>= 5")),
+    ("6x4d6", 1, "several readings", ()),
+    ("6d6cs>=5", 3, "dialect", ("6d6>=5",)),
+    ("3d6<=12", 3, '`chance: result <= 12` or the "at most" view', ()),
+    ("2d6>7", 3, '`chance: result > 7` or the "at least" view', ()),
+    ("d20+5=15", 5, '`chance: result == 15` or the "exactly" view', ()),
+    ("", 0, "nothing to roll", ()),
+    ("2d", 2, "no number of sides", ()),
+    ("1d0", 2, "at least one side", ()),
+    ("2d6+", 4, "nothing comes after the +", ()),
+    ("2d6 3", 4, "no operator", ("2d6+3",)),
+    ("2d6 d8", 4, "no operator", ("2d6+d8",)),
+    ("1d6d6", 3, "drop every die", ("1d6+d6",)),
+    ("1d1!", 3, "never ends", ()),
+    ("d2r1!", 4, "never ends", ()),
+    ("d6!7", 2, "no such face", ()),
+    ("d6r1r2", 4, "one reroll", ()),
+    ("4d6kh3r1", 6, "before any are kept", ("4d6r1kh3",)),
+    ("1d6/(1d2-1)", 4, "divided by zero", ()),
+    ("6k3", 0, "no die is named", ("6d10!!kh3",)),
+    ("1d20+STR", 5, "'STR' is an unknown name", ()),
+    ("1d20+DEX", 5, "'DEX' is an unknown name", ()),
+    ("1.5*d6", 1, "whole numbers", ()),
+    ("(d6", 3, "not closed", ()),
+    ("d6)", 2, "does not belong", ()),
+    ("(1d4-2)d6", 0, "0 or more", ()),
+    ("floor((d4/2)d6)", 6, "whole number", ()),
+    ("999999d999999", 0, "at most 1,000 dice", ()),
+    ("d10001", 1, "at most 10,000 sides", ()),
+    ("d6+1000001", 3, "at most 1,000,000", ()),
+    ("(" * 13 + "1" + ")" * 13, 13, "nested 12 deep", ()),
+    ("1+" * 150 + "1", 0, "300 characters", ()),
+]
+
+
+@pytest.mark.parametrize(("text", "mean", "least", "most"), MEANS)
+def test_notation_as_people_type_it(text, mean, least, most):
+    odds = notation(text).odds()
+    assert looks_like_notation(text)
+    assert notation(text).name == text.strip()
+    assert {type(result) for result in odds} == {int}
+    assert min(odds) == least
+    assert most in (None, max(odds))
+    assert odds.tail < 1e-9
+    assert odds.mean() == (pytest.approx(Fraction(mean), abs=1e-6) if "!" in text else Fraction(mean))
+
+
+@pytest.mark.parametrize(("text", "position", "reason", "offers"), REFUSED)
+def test_a_refusal_gives_the_place_the_reason_and_what_to_write(text, position, reason, offers):
+    with pytest.raises(NotationError) as caught:
+        notation(text)
+    assert looks_like_notation(text)
+    assert (caught.value.position, caught.value.offers) == (position, offers)
+    assert all(part in str(caught.value) for part in (reason, *offers))
+    for offer in offers:
+        notation(offer)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("4d6kh3", "Roll four d6 and keep the highest three"),
+        ("3d6kh2dl1", "Roll three d6, keep the highest two and drop the lowest of those left"),
+        ("2d20kl1+5", "Roll two d20 and keep the lowest, then add 5"),
+        ("5d10>7", "Roll five d10 and count those that show more than 7"),
+        ("d6!", "Roll one d6 and add another die for each that shows 6"),
+        ("2d6ro<=2", "Roll two d6 and reroll once any that show 2 or less"),
+        ("1d6/2", "Roll one d6, then divide by 2, rounding down"),
+        ("ceil(1d6/2)", "Roll one d6, then divide by 2, then round up"),
+        ("(1d4)d6", "Roll one d4, then roll that many d6"),
+        ("d8+2*d6", "Roll one d8, then add (take 2, then multiply by one d6)"),
+        ("-dF", "Roll one Fate die (−1, 0 or +1), then change the sign"),
+    ],
+)
+def test_the_reading_is_given_in_words(text, words):
+    assert notation(text).summary == words
+
+
+@pytest.mark.parametrize("name", ["starpol", "star21", "duel", "d20-attack", "wod", "death-saves", "dfoo"])
+def test_a_name_is_not_notation(name):
+    assert not looks_like_notation(name)
+
+
+def test_dropped_dice_are_not_summed():
+    assert notation("6d6dl2")(TypedDice("1 2 2 2 2 4")) == 10
+
+
+def test_the_order_of_tied_dice_changes_nothing():
+    assert {notation("3d6kh2dl1")(TypedDice(faces)) for faces in permutations([4, 2, 2])} == {4}
+
+
+def test_d66_shows_both_its_dice():
+    dice = TypedDice("5 2")
+    assert notation("d66")(dice) == 52
+    assert [die.face for throw in dice.events if throw.name == "d6" for die in throw.dice] == [5, 2]
+
+
+def test_notation_works_wherever_a_rule_does():
+    @rule
+    def best(dice):
+        return dice.roll(2, notation("d2+1")).highest() + notation("d1")(dice)
+
+    assert dict(best.odds()) == {3: Fraction(1, 4), 4: Fraction(3, 4)}
+
+
+@pytest.mark.parametrize("text", ["1000d10000", "999999*999999*d6", "d10000*d10000"])
+def test_too_much_work_is_refused(text):
+    with pytest.raises(TooBig):
+        notation(text).odds()
+
+
+def some_expression(chance, depth):
+    """Notation, and every equally likely value of it by plain arithmetic."""
+    if depth and chance.random() < 0.8:
+        (left, xs), (right, ys) = some_expression(chance, depth - 1), some_expression(chance, 0)
+        sign = chance.choice("+-*" if 0 in ys else "+-*/")
+        values = [
+            x // y if sign == "/" else {"+": x + y, "-": x - y, "*": x * y}[sign] for x in xs for y in ys
+        ]
+        return f"({left}){sign}{right}", values
+    count, sides, k = chance.randint(1, 3), chance.randint(2, 3), chance.randint(0, 2)
+    suffix, keep = chance.choice(
+        [
+            ("", sum),
+            (f"kh{k}", lambda hand: sum(hand[::-1][:k])),
+            (f"kl{k}", lambda hand: sum(hand[:k])),
+            (f"dh{k}", lambda hand: sum(hand[::-1][k:])),
+            (f"dl{k}", lambda hand: sum(hand[k:])),
+            ("kh2>1", lambda hand: sum(face > 1 for face in hand[-2:])),
+            ("<=1", lambda hand: hand.count(1)),
+        ]
+    )
+    return f"{count}d{sides}{suffix}", [keep(sorted(h)) for h in product(range(1, sides + 1), repeat=count)]
+
+
+@pytest.mark.parametrize("seed", range(30 * FUZZ))
+def test_generated_notation_equals_a_count(seed):
+    text, values = some_expression(random.Random(seed), 2)
+    expected = {value: Fraction(count, len(values)) for value, count in Counter(values).items()}
+    assert dict(notation(text).odds()) == expected
+    assert len(values) > 300 or count_every_throw(notation(text)) == expected
+
+
+def test_only_our_own_errors_come_out_of_the_parser():
+    pieces = [*"0123dDwF%!khlrox+-*/()[]{}<>=≥,. \n\0−×İ²٣", "d6", "2d4", "d66", "ceil(", "max(", "cs", "!!"]
+    chance = random.Random(1)
+    for _ in range(4_000 * FUZZ):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
+        text = chance.choice(["", "2d4", "d6+"]) + text
+        looks_like_notation(text)
+        try:
+            compiled = notation(text)
+            result = compiled(SeededDice(1))
+        except RollbookError:
+            continue
+        assert type(result) is int
+        assert compiled.summary
