@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from playwright.sync_api import Browser, Playwright, sync_playwright
+from playwright.sync_api import Browser, BrowserType, Playwright, sync_playwright
 
 PLACES = (
     "chromium",
@@ -19,14 +19,14 @@ PLACES = (
 )
 
 
-def find(playwright: Playwright) -> str | None:
+def find(chromium: BrowserType) -> str | None:
     """The machine's own browser if it has one, or else the one that Playwright downloaded."""
-    places = (*PLACES, playwright.chromium.executable_path)
+    places = (*PLACES, chromium.executable_path)
     return next(filter(None, map(shutil.which, places)), None)
 
 
 def launch(playwright: Playwright) -> Browser:
-    path = find(playwright)
+    path = find(playwright.chromium)
     if path is None:
         raise RuntimeError(f"No Chrome or Chromium found. To install one, run: python {Path(__file__)}")
     return playwright.chromium.launch(executable_path=path)
@@ -47,7 +47,7 @@ def succeeds(*command: str) -> bool:
 
 def main() -> None:
     with sync_playwright() as playwright:
-        found = find(playwright)
+        found = find(playwright.chromium)
     if not found and not install():
         sys.exit("Could not install Chromium. Install Chrome or Chromium yourself, then run this again.")
 

@@ -63,6 +63,7 @@ async function serve(config, downloads) {
     saved = true;
     const worthKeeping = !snapshot && memory() < MAX_SNAPSHOT;
     try {
+      if (worthKeeping) python.warm("/lib/engine.zip");
       await downloads.save(worthKeeping ? pyodide.makeMemorySnapshot() : undefined);
     } catch (error) {
       console.warn("The next visit will be slower:", error);

@@ -9,6 +9,7 @@ import lzma
 import marshal
 import sys
 from functools import cached_property
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -54,10 +55,19 @@ def start(book: str) -> None:
     contents = json.loads((BOOK / "contents.json").read_bytes())
     sys.meta_path.append(Extras(contents["extras"]))
 
-    from rollbook import library, progress
+    from rollbook.library import load
+    from rollbook.progress import listen
 
-    progress.listen(lambda text: js.report(text))
-    library.load(contents["rules"] and str(BOOK / contents["rules"]))
+    listen(lambda text: js.report(text))
+    load(contents["rules"] and str(BOOK / contents["rules"]))
+
+
+def warm(engine: str) -> None:
+    """Import what the engine would import on demand, so that a snapshot spares every later visit the wait."""
+    with ZipFile(engine) as archive:
+        for file in archive.namelist():
+            if file.startswith("rollbook/widgets/") and "__init__" not in file:
+                import_module(file.removesuffix(".pyc").replace("/", "."))
 
 
 def answer(request: str) -> str:

@@ -1,0 +1,112 @@
+"""What a build publishes for the browser, and what it refuses."""
+
+import json
+import lzma
+import re
+import struct
+
+import pytest
+
+from rollbook.errors import RollbookError
+from rollbook_site.browser import head, publish, pyodide, write_offline
+from rollbook_site.browser.archive import read_folder, unzipped, write_folder
+
+RULE = """\
+from rollbook import Dice, rule
+
+@rule
+def luck(dice: Dice) -> int:
+    {body}
+"""
+ROLL = {"ask": "roll", "rule": "luck", "inputs": {}, "seed": 1}
+
+
+@pytest.fixture
+def rules(tmp_path):
+    def write(body="return dice.roll(1, 6).total()"):
+        write_folder(tmp_path / "rules", {"game.py": RULE.format(body=body).encode()})
+        return tmp_path / "rules"
+
+    return write
+
+
+def test_only_rule_files_are_published(rules):
+    write_folder(rules(), {"notes.txt": b"secret", ".draft.py": b"secret", "more/tables.py": b""})
+    published = publish(rules(), [])
+    book = unzipped(lzma.decompress(published.files[f"assets/rollbook/{published.config['files']['book']}"]))
+    assert sorted(book) == ["contents.json", "rules/game.py", "rules/more/tables.py"]
+
+
+def test_a_changed_rule_renames_only_the_book_and_the_edition(rules):
+    before, after = (publish(rules(f"return {number}"), []).config for number in (1, 2))
+    assert before["edition"] != after["edition"]
+    assert [role for role, path in after["files"].items() if before["files"][role] != path] == ["book"]
+
+
+def test_an_unchanged_build_is_identical_and_runs_nothing(rules, monkeypatch):
+    first = publish(rules(), [("index.md", ROLL)])
+    monkeypatch.delattr(pyodide, "deno")
+    assert publish(rules(), [("index.md", ROLL)]) == first
+
+
+def test_every_licence_is_published():
+    files = publish(None, []).files
+    for name in ("pyodide", "python", "icepool", "rollbook", "xz-decompress"):
+        assert len(files[f"assets/rollbook/licences/{name}.txt"]) > 1000
+
+
+@pytest.mark.parametrize(
+    "line", ["import numpy", "from yaml import load", "import sqlite3", "import asyncio"]
+)
+def test_an_import_that_the_browser_lacks_names_its_line(rules, line):
+    with pytest.raises(RollbookError, match=rf"rules/game\.py, line 5: {line.split()[1]} is not available"):
+        publish(rules(line), [])
+
+
+def test_a_rule_can_import_its_neighbours_and_rare_modules(rules):
+    folder = rules("import statistics, icepool, helper, rules.helper; return len('a'.encode('gbk'))")
+    (folder / "helper.py").write_text("import graphlib")
+    publish(folder, [("index.md", ROLL)])
+
+
+def test_a_failed_trial_names_its_place(rules):
+    trials = [("a.md, line 1", {"ask": "list"}), ("b.md, line 7", ROLL)]
+    with pytest.raises(RollbookError, match=r"^b\.md, line 7: .*game\.py, line 5: ZeroDivisionError"):
+        publish(rules("return 1 // 0"), trials)
+
+
+def test_a_missing_submodule_fails_its_trial(rules):
+    with pytest.raises(RollbookError, match=r"^index\.md: .*json\.missing"):
+        publish(rules("import json.missing"), [("index.md", ROLL)])
+
+
+@pytest.mark.parametrize(
+    ("base", "root"), [("", "./"), (".", "./"), ("../..", "../../"), ("../../", "../../"), ("/", "/")]
+)
+def test_the_head_leads_to_the_root(base, root):
+    html = head(publish(None, []), base, widgets=True, offline=True)
+    assert f'from "{root}assets/rollbook/python.js"' in html
+    assert f'href="{root}manifest.webmanifest"' in html
+
+
+def test_a_preview_page_with_no_widget_gets_only_the_config():
+    assert set(re.findall(r"<(\w+)", head(publish(None, []), "", widgets=False, offline=False))) == {"meta"}
+
+
+def test_the_service_worker_changes_with_any_page_and_only_then(tmp_path):
+    def script_for(text):
+        write_folder(tmp_path, {"index.html": text, ".nojekyll": b"", "theme.js.map": b""})
+        write_offline(tmp_path, "Book")
+        return (tmp_path / "service-worker.js").read_text()
+
+    assert script_for(b"one") == script_for(b"one") != script_for(b"two")
+    assert not re.search(r"nojekyll|theme\.js", script_for(b"one"))
+
+
+def test_the_manifest_names_the_book_and_its_icons(tmp_path):
+    write_offline(tmp_path, 'The "Book"')
+    site = read_folder(tmp_path)
+    manifest = json.loads(site["manifest.webmanifest"])
+    assert manifest["name"] == 'The "Book"'
+    sizes = [struct.unpack_from(">II", site[icon["src"]], 16) for icon in manifest["icons"]]
+    assert sizes == [(192, 192), (512, 512)]

@@ -1,0 +1,93 @@
+"""The cache, and the files that every book shares."""
+
+import lzma
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from rollbook.errors import RollbookError
+from rollbook_site.browser import cache, pyodide
+from rollbook_site.browser.archive import unzipped
+from rollbook_site.browser.runtime import runtime
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROLLBOOK_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def test_an_entry_is_made_once(empty_cache):
+    assert cache.cached("key", lambda: {"a": b"first"}) == {"a": b"first"}
+    assert cache.cached("key", lambda: {"a": b"second"}) == {"a": b"first"}
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:40], lambda data: data.replace(b"first", b"fir5t")])
+def test_a_damaged_entry_is_made_again(empty_cache, damage):
+    cache.store("key", {"a": b"first"})
+    [entry] = empty_cache.iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert cache.cached("key", lambda: {"a": b"second"}) == {"a": b"second"}
+
+
+def test_a_full_cache_drops_what_was_used_longest_ago(empty_cache, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 2500)
+    for age, key in enumerate(["used", "unused"]):
+        cache.store(key, {"a": bytes(1000)})
+        os.utime(empty_cache / f"{key}.entry", (age, age))
+    cache.load("used")
+    cache.store("new", {"a": bytes(1000)})
+    assert sorted(path.stem for path in empty_cache.iterdir()) == ["new", "used"]
+
+
+def test_builds_at_once_see_only_whole_entries(empty_cache):
+    files = {"a": bytes(300_000)}
+
+    def store_and_load(_):
+        cache.store("key", files)
+        return cache.load("key")
+
+    with ThreadPoolExecutor(4) as builds:
+        assert all(found == files for found in builds.map(store_and_load, range(40)))
+
+
+def test_a_cache_that_cannot_be_written_says_how_to_move_it(empty_cache):
+    empty_cache.write_text("a file, not a folder")
+    with pytest.raises(RollbookError, match="ROLLBOOK_CACHE"):
+        cache.store("key", {})
+
+
+def test_a_failed_download_says_that_the_first_build_needs_a_network(empty_cache, monkeypatch):
+    deno = pyodide.deno
+    monkeypatch.setattr(
+        pyodide, "deno", lambda folder, _, *packages: deno(folder, "run", "--cached-only", *packages)
+    )
+    with pytest.raises(RollbookError, match="first build needs a network"):
+        runtime()
+
+
+def test_the_first_roll_waits_for_neither_icepool_nor_rare_modules():
+    shared = runtime()
+    first = unzipped(lzma.decompress(shared.files["stdlib.xz"]))
+    assert "fractions.pyc" in first
+    assert {"icepool", "statistics", "encodings.gbk"} <= set(shared.extras)
+    assert not set(shared.extras.values()) & set(first)
+
+
+def test_bytecode_made_afresh_is_the_same_and_names_no_folder(tmp_path, monkeypatch):
+    usual = runtime()
+    # Fetching and compressing again would only be slow: compressed files are found by their content.
+    kept = {
+        path.stem: cache.load(path.stem)
+        for kind in ("download", "xz")
+        for path in cache.folder().glob(f"{kind}-*")
+    }
+    monkeypatch.setenv("ROLLBOOK_CACHE", str(tmp_path))
+    for key, files in kept.items():
+        if files:
+            cache.store(key, files)
+    assert runtime() == usual
+    for role in ("stdlib", "engine", "extras"):
+        content = lzma.decompress(usual.files[f"{role}.xz"])
+        assert os.fsencode(pyodide.GUEST.parents[3]) not in content
