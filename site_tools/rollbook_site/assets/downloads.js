@@ -4,8 +4,7 @@
 
 // Named for where this book is, so that books on one host stay apart.
 const CACHE = `rollbook python ${new URL(".", import.meta.url)}`;
-// The decoder takes one stream at a time, so they go in the order in which they finish arriving.
-const ESSENTIALS = ["book", "engine", "stdlib", "wasm"];
+const KEPT = ["stdlib", "wasm", "book", "engine", "snapshot"];
 
 /** A file that could not be downloaded. */
 export class Unavailable extends Error {
@@ -29,6 +28,7 @@ function unreachable() {
 export class Downloads {
   #config;
   #onProgress;
+  #saved;
   #received = 0;
   /** Storage is missing without HTTPS, and may be refused in a private window. */
   #cache = globalThis.caches?.open(CACHE).catch(() => undefined);
@@ -41,19 +41,27 @@ export class Downloads {
   constructor(config, onProgress) {
     this.#config = config;
     this.#onProgress = onProgress;
+    // All looked up now: once Python is starting, nothing else in the worker gets a turn.
+    this.#saved = Object.fromEntries(KEPT.map((role) => [role, this.#read(role)]));
   }
 
-  /** Everything that the first roll needs, all fetched at once. */
-  async essentials() {
-    /** @param {string} role */
-    const script = (role) => import(this.#url(role)).catch(unreachable);
-    const [files, snapshot, ...modules] = await Promise.all([
-      this.#unpack(() => script("decoder")),
-      this.#saved("snapshot"),
-      script("loader"),
-      script("glue"),
+  /** What Python needs in order to start, all fetched at once. */
+  async interpreter() {
+    const [{ stdlib, wasm }, snapshot, { loadPyodide }, { default: glue }] = await Promise.all([
+      this.#unpack("stdlib", "wasm").then(async ([stdlib, code]) => ({
+        stdlib,
+        wasm: await WebAssembly.compile(code),
+      })),
+      this.#saved.snapshot,
+      this.#import("loader"),
+      this.#import("glue"),
     ]);
-    return { files, snapshot, modules };
+    return { stdlib, wasm, snapshot, loadPyodide, glue };
+  }
+
+  /** Zips of the book's rules and of the engine, which can arrive while Python starts. */
+  rules() {
+    return this.#unpack("book", "engine");
   }
 
   /** The rarely used modules, still compressed. Python's import cannot wait for a promise, so this blocks. */
@@ -77,8 +85,9 @@ export class Downloads {
    */
   async save(snapshot) {
     if (snapshot) this.#unsaved.set(this.#url("snapshot"), snapshot);
+    this.#saved = {};
     const cache = await this.#cache;
-    const current = [...ESSENTIALS, "snapshot"].map((role) => this.#url(role));
+    const current = KEPT.map((role) => this.#url(role));
     for (const old of await cache?.keys() ?? []) if (!current.includes(old.url)) await cache?.delete(old);
     for (const [url, content] of this.#unsaved) await cache?.put(url, new Response(content)).catch(() => {});
     this.#unsaved.clear();
@@ -97,7 +106,7 @@ export class Downloads {
   }
 
   /** @param {string} role */
-  async #saved(role) {
+  async #read(role) {
     try {
       return await (await (await this.#cache)?.match(this.#url(role)))?.arrayBuffer();
     } catch {
@@ -105,21 +114,26 @@ export class Downloads {
     }
   }
 
-  /** @param {() => Promise<any>} importDecoder */
-  async #unpack(importDecoder) {
-    const saved = await Promise.all(ESSENTIALS.map((role) => this.#saved(role)));
-    const [decoder, ...sources] = await Promise.all([
-      saved.every(Boolean) || importDecoder(),
-      ...ESSENTIALS.map((role, index) => saved[index] ?? this.#download(role)),
+  /** @param {string} role */
+  #import(role) {
+    return import(this.#url(role)).catch(unreachable);
+  }
+
+  /** The decoder takes one stream at a time, so the smaller file should come first. @param {string[]} roles */
+  async #unpack(...roles) {
+    const saved = await Promise.all(roles.map((role) => this.#saved[role]));
+    const [decoder, ...streams] = await Promise.all([
+      saved.every(Boolean) || this.#import("decoder"),
+      ...roles.map((role, index) => saved[index] ? undefined : this.#download(role)),
     ]);
-    /** @type {Record<string, ArrayBuffer>} */
-    const files = {};
-    for (const [index, role] of ESSENTIALS.entries()) {
-      files[role] = saved[index] ??
-        await new Response(new decoder.default.XzReadableStream(sources[index])).arrayBuffer().catch(
+    const files = [];
+    for (const [index, role] of roles.entries()) {
+      const file = saved[index] ??
+        await new Response(new decoder.default.XzReadableStream(streams[index])).arrayBuffer().catch(
           unreachable,
         );
-      if (!saved[index]) this.#unsaved.set(this.#url(role), files[role]);
+      if (!saved[index]) this.#unsaved.set(this.#url(role), file);
+      files.push(file);
     }
     return files;
   }

@@ -6,6 +6,7 @@ import { Downloads, Unavailable } from "./downloads.js";
 
 const QUIET_MS = 250;
 const MAX_SNAPSHOT = 64_000_000;
+const NOWHERE = "/pyodide-in-memory/";
 const WASM_PAGE = 65_536;
 
 /** @param {Report} report */
@@ -30,29 +31,26 @@ self.onmessage = async ({ data: config }) => {
 
 /** @param {Config} config @param {Downloads} downloads */
 async function serve(config, downloads) {
-  const { files, snapshot, modules: [{ loadPyodide }, glue] } = await downloads.essentials();
-  const pyodide = await withFiles(files, snapshot?.byteLength ?? 0, () =>
-    loadPyodide({
-      indexURL: "/",
-      createPyodideModule: glue.default,
-      lockFileContents: config.lock,
-      jsglobals: {
-        report: (/** @type {string} */ text) => post({ type: "working", text }),
-        fetchExtras() {
-          try {
-            return downloads.extras();
-          } catch (error) {
-            // Told to the page directly, since a rule could catch the exception and carry on without.
-            if (error instanceof Unavailable) post(error.report);
-            throw error;
-          }
-        },
-      },
-      _makeSnapshot: !snapshot,
-      _loadSnapshot: snapshot,
-    }));
-  pyodide.FS.writeFile("/lib/engine.zip", new Uint8Array(files.engine));
-  pyodide.FS.writeFile("/lib/book.zip", new Uint8Array(files.book));
+  const interpreter = await downloads.interpreter();
+  const { snapshot } = interpreter;
+  const jsglobals = {
+    report: (/** @type {string} */ text) => post({ type: "working", text }),
+    fetchExtras() {
+      try {
+        return downloads.extras();
+      } catch (error) {
+        // Told to the page directly, since a rule could catch the exception and carry on without.
+        if (error instanceof Unavailable) post(error.report);
+        throw error;
+      }
+    },
+  };
+  const [[book, engine], pyodide] = await Promise.all([
+    downloads.rules(),
+    boot(interpreter, { jsglobals, lockFileContents: config.lock }),
+  ]);
+  pyodide.FS.writeFile("/lib/engine.zip", new Uint8Array(engine));
+  pyodide.FS.writeFile("/lib/book.zip", new Uint8Array(book));
   if (!snapshot) pyodide.runPython("import sys; sys.path.append('/lib/engine.zip')");
   const python = pyodide.pyimport("rollbook_worker");
   python[snapshot ? "unpack" : "start"]("/lib/book.zip");
@@ -86,27 +84,38 @@ async function serve(config, downloads) {
 }
 
 /**
- * Run Pyodide's loader on files that are already in memory. It has no option for that: it always fetches
- * its wasm, waits for ever if that does not compile, and makes no room for a snapshot of grown memory.
- * @param {Record<string, ArrayBuffer>} files
- * @param {number} memoryNeeded
- * @param {() => Promise<any>} load
+ * Start Pyodide from files that are already in memory. Its loader has no option for that: it always fetches
+ * its wasm, waits for ever if that fails to start, and makes no room for a snapshot of grown memory.
+ * @param {Awaited<ReturnType<Downloads["interpreter"]>>} interpreter
+ * @param {object} options
  */
-async function withFiles(files, memoryNeeded, load) {
+function boot({ stdlib, wasm, snapshot, loadPyodide, glue }, options) {
   const { fetch } = self;
-  self.fetch = (url) => Promise.resolve(new Response(`${url}`.endsWith(".zip") ? files.stdlib : null));
-  try {
-    const module = await WebAssembly.compile(files.wasm);
+  self.fetch = (url, init) =>
+    `${url}`.includes(NOWHERE)
+      ? Promise.resolve(new Response(`${url}`.endsWith(".zip") ? stdlib : null))
+      : fetch(url, init);
+  return new Promise((resolve, reject) => {
     WebAssembly.instantiateStreaming = async (_, imports) => {
-      const instance = await WebAssembly.instantiate(module, imports);
-      const memory = /** @type {WebAssembly.Memory} */ (instance.exports.memory);
-      memory.grow(Math.max(0, Math.floor((memoryNeeded - memory.buffer.byteLength) / WASM_PAGE)));
-      return { instance, module };
+      try {
+        const instance = await WebAssembly.instantiate(wasm, imports);
+        const memory = /** @type {WebAssembly.Memory} */ (instance.exports.memory);
+        const lacking = (snapshot?.byteLength ?? 0) - memory.buffer.byteLength;
+        memory.grow(Math.max(0, Math.floor(lacking / WASM_PAGE)));
+        return { instance, module: wasm };
+      } catch (error) {
+        reject(error);
+        throw error;
+      }
     };
-    return await load();
-  } finally {
-    self.fetch = fetch;
-  }
+    const own = {
+      indexURL: NOWHERE,
+      createPyodideModule: glue,
+      _makeSnapshot: !snapshot,
+      _loadSnapshot: snapshot,
+    };
+    loadPyodide({ ...options, ...own }).then(resolve, reject);
+  });
 }
 
 /** The end of a Python traceback, or a JavaScript error's message. @param {unknown} error */
