@@ -18,7 +18,7 @@ from rollbook.slot import Slot
 from rollbook.values import field_names, identity, is_number, label, words
 
 REQUIRED: Any = inspect.Parameter.empty
-_TRUTHS = {
+TRUTHS = {
     "true": True,
     "yes": True,
     "on": True,
@@ -52,6 +52,9 @@ class Input:
     optional: bool = False
     extras: tuple[Any, ...] = ()
 
+    def having(self, default: Any) -> "Input":
+        return dataclasses.replace(self, default=default)
+
     def options(self) -> list[Any] | None:
         """The values that it may take, if it is a choice."""
         if self.slot is not None:
@@ -78,9 +81,9 @@ class Input:
         if (options := self.options()) is not None:
             return self._option(given, options)
         if self.kind is bool:
-            if str(given).strip().lower() not in _TRUTHS:
+            if str(given).strip().lower() not in TRUTHS:
                 raise self._wrong("yes or no", given)
-            return _TRUTHS[str(given).strip().lower()]
+            return TRUTHS[str(given).strip().lower()]
         if self.kind is str:
             if not isinstance(given, str) and not is_number(given):
                 raise self._wrong("text", given)
@@ -126,7 +129,7 @@ class Input:
         if not isinstance(given, Mapping):
             raise self._wrong(f"given by its fields, such as {self.name}.{next(iter(parts), '')}", given)
         if isinstance(self.default, self.kind):
-            parts = {n: dataclasses.replace(p, default=getattr(self.default, n)) for n, p in parts.items()}
+            parts = {n: p.having(getattr(self.default, n)) for n, p in parts.items()}
         try:
             return self.kind(**read_inputs(parts, given))
         except (RollbookError, ValueError) as error:
@@ -165,7 +168,7 @@ def spelling(text: str) -> str:
 
 def read_number(text: str) -> int | Fraction | None:
     text = text.strip().replace("−", "-").replace("–", "-")
-    if not re.fullmatch(r"[-+]?(\d{1,30}(\.\d{0,30}|/0{0,9}[1-9]\d{0,30})?|\.\d{1,30})", text, re.ASCII):
+    if not re.fullmatch(r"[-+]?(\d{1,200}(\.\d{0,30}|/0{0,9}[1-9]\d{0,200})?|\.\d{1,30})", text, re.ASCII):
         return None
     number = Fraction(text)
     return number.numerator if number.denominator == 1 else number
@@ -209,7 +212,7 @@ def describe(name: str, annotation: Any, default: Any = REQUIRED) -> Input:
 
 
 @lru_cache(maxsize=1024)
-def inputs_of(source: Callable[..., Any]) -> dict[str, Input]:
+def inputs_of(source: Callable[..., Any], skip: int = 1) -> dict[str, Input]:
     """The inputs of a rule's function, after the dice, or the fields of a dataclass."""
     parameters = list(inspect.signature(source).parameters.values())
     defaults = {parameter.name: parameter.default for parameter in parameters}
@@ -220,7 +223,7 @@ def inputs_of(source: Callable[..., Any]) -> dict[str, Input]:
                 if field.default_factory is not dataclasses.MISSING:
                     defaults[field.name] = field.default_factory()
         else:
-            parameters = parameters[1:]
+            parameters = parameters[skip:]
             written = {p.name: p.annotation for p in parameters if p.annotation is not REQUIRED}
             scope = inspect.unwrap(source).__globals__
             hints = get_type_hints(SimpleNamespace(__annotations__=written), scope, include_extras=True)
@@ -261,8 +264,15 @@ def read_inputs(inputs: Mapping[str, Input], given: Mapping[str, Any]) -> dict[s
     for name, known in inputs.items():
         value = known.read(raw[name]) if name in raw else known.default
         if name in dotted:
-            value = dataclasses.replace(known, default=value).read(dotted[name])
+            value = known.having(value).read(dotted[name])
         if value is REQUIRED:
             raise RollbookError(f"{name} has no default, so it needs a value.")
         values[name] = value
     return values
+
+
+def with_defaults(inputs: Mapping[str, Input], given: Mapping[str, Any]) -> dict[str, Input]:
+    """The same inputs, with those that are given as their defaults."""
+    named = {input_named(inputs, str(key).partition(".")[0]).name for key in given}
+    values = read_inputs({name: inputs[name] for name in named}, given)
+    return {n: each.having(values[n]) if n in named else each for n, each in inputs.items()}

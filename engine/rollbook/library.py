@@ -148,3 +148,11 @@ def find_sheet(name: str) -> Sheet:
         if spelling(known) == spelling(name):
             return sheet
     raise unknown("sheet", name, sheets)
+
+
+def modules() -> dict[str, ModuleType]:
+    """The games' and the book's modules, by their names within `rollbook.games` or the rules folder."""
+    prefixes = ("rollbook.games.", f"{PACKAGE}.")
+    return {
+        n.removeprefix(p): module for p in prefixes for n, module in sys.modules.items() if n.startswith(p)
+    }

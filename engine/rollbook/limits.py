@@ -45,5 +45,5 @@ NUMBER = 10**12
 FILE_BYTES = 1_000_000
 """One rule file, fence or saved character."""
 
-SECONDS = 20
+SECONDS = 6
 """Time on the host with no sign of progress, after which a rule is stopped."""
