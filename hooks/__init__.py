@@ -1,0 +1,1 @@
+"""The MkDocs events. Installed, this folder is the package `rollbook_mkdocs`."""

@@ -1,0 +1,1 @@
+"""The host side of Rollbook: the Markdown extension, the browser bundle, the widgets and the command line."""

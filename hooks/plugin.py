@@ -1,0 +1,99 @@
+"""The MkDocs plugin `rollbook`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config import base, config_options
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+from mkdocs.utils import get_relative_url
+
+from rollbook import RollbookError
+from rollbook_site import whole_book
+from rollbook_site.book import ENGINE, Book, assets
+from rollbook_site.browser.bundle import ASSETS
+from rollbook_site.fences import RollbookExtension
+from rollbook_site.project import ProjectError, rules_folder
+
+
+@contextmanager
+def failing_the_build() -> Iterator[None]:
+    try:
+        yield
+    except (RollbookError, ProjectError) as error:
+        raise PluginError(str(error)) from None
+
+
+class Settings(base.Config):
+    rules = config_options.Optional(config_options.Type(str))
+
+
+class RollbookPlugin(BasePlugin[Settings]):
+    def __init__(self) -> None:
+        self.book = Book(get_plugin_logger("rollbook").error)
+        self.pages: list[Page] = []
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self.book.serving = command == "serve"
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        root = Path(config.config_file_path or "mkdocs.yml").parent
+        with failing_the_build():
+            self.folder = rules_folder(
+                root, self.config.get("rules") or config.extra.get("rollbook", {}).get("rules")
+            )
+        fences = config.mdx_configs.get("pymdownx.superfences", {}).get("custom_fences", [])
+        self.extension = RollbookExtension(taken=[fence["name"] for fence in fences])
+        config.markdown_extensions.append(self.extension)  # type: ignore[arg-type]
+        config.extra_css.insert(0, f"{ASSETS}/rollbook.css")
+        script = config_options.ExtraScriptValue(f"{ASSETS}/rollbook.js")
+        script.type = "module"
+        config.extra_javascript.append(script)
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        with failing_the_build():
+            self.book.begin(self.folder)
+        for file in files.media_files():  # A rules folder inside docs/ would be copied whole.
+            if self.folder and Path(file.abs_src_path or "").resolve().is_relative_to(self.folder):
+                files.remove(file)
+        for path, content in assets().items():
+            files.append(File.generated(config, f"{ASSETS}/{path}", content=content))
+
+    def on_nav(self, nav: Navigation, /, **_: Any) -> None:
+        self.pages = nav.pages
+
+    def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> None:
+        self.extension.page = self.book.page(page.file.src_uri, page.file.content_string)
+
+    def on_env(self, env: Any, /, *, files: Files, **_: Any) -> None:
+        self.extension.page = None
+        with failing_the_build():
+            self.book.publish()
+        chapters = [
+            whole_book.Chapter(p.file.src_uri, p.url, str(p.title), p.content or "") for p in self.pages
+        ]
+        for file in files.documentation_pages():
+            if file.page and file.page.content and whole_book.MARK.search(file.page.content):
+                file.page.meta["search"] = {"exclude": True}
+                file.page.content = whole_book.assemble(file.page.content, file.page.url, chapters)
+
+    def on_post_page(self, output: str, /, *, page: Page, **_: Any) -> str:
+        return self.book.finish_page(output, get_relative_url(".", page.url))
+
+    @event_priority(-100)  # The offline copy lists every file, so other plugins must have written theirs.
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        self.book.write(Path(config.site_dir), config.site_name)
+
+    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
+        for folder in filter(None, [self.folder, ENGINE]):
+            server.watch(str(folder))
+
+    def on_shutdown(self) -> None:
+        self.book.close()

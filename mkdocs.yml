@@ -1,0 +1,102 @@
+site_name: Rollbook
+site_description: StarCluster and Trek to the Stars, with exact odds and dice that roll in the page.
+# Moving between pages keeps Python running only if this is the book's real address.
+site_url: !ENV [SITE_URL, "http://127.0.0.1:8000/"]
+copyright: An unofficial book. The games are their designers’; the words and the House rules are ours.
+
+hooks: [hooks/events.py]
+
+extra:
+  generator: false
+  rollbook:
+    rules: docs/cookbook/rules
+
+extra_css: [assets/book.css]
+
+theme:
+  name: material
+  font: false # No request leaves the book.
+  favicon: assets/die.svg
+  icon: { logo: material/dice-d20-outline }
+  features:
+    - content.code.copy
+    - navigation.footer
+    - navigation.indexes
+    - navigation.instant
+    - navigation.tabs
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: custom
+      accent: custom
+      toggle: { icon: material/weather-night, name: Switch to dark }
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: custom
+      accent: custom
+      toggle: { icon: material/weather-sunny, name: Switch to light }
+
+markdown_extensions:
+  - admonition
+  - attr_list
+  - md_in_html
+  - pymdownx.details
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - pymdownx.tabbed: { alternate_style: true }
+  - smarty: { smart_dashes: false }
+  - toc: { toc_depth: 2 }
+
+validation:
+  anchors: warn
+
+nav:
+  - Home: index.md
+  - StarCluster:
+      - starcluster/index.md
+      - starcluster/characters.md
+      - starcluster/sheet.md
+      - Tasks:
+          - starcluster/tasks.md
+          - starcluster/starperc.md
+          - starcluster/starpool.md
+          - starcluster/star20.md
+          - starcluster/starkarma.md
+          - starcluster/trek-dice.md
+      - starcluster/wounds.md
+      - starcluster/fights.md
+      - starcluster/advancement.md
+      - starcluster/magic.md
+      - starcluster/vehicles.md
+      - starcluster/compare.md
+      - starcluster/how-it-plays.md
+  - Trek to the Stars:
+      - trek/index.md
+      - trek/roll.md
+      - trek/characters.md
+      - trek/play.md
+      - trek/sheet.md
+      - trek/referee.md
+      - trek/odds.md
+  - At the table:
+      - table/index.md
+      - table/calculator.md
+      - table/log.md
+      - table/print.md
+  - Cookbook:
+      - cookbook/index.md
+      - cookbook/pools.md
+      - cookbook/exploding.md
+      - cookbook/opposed.md
+      - cookbook/loops.md
+  - Manual:
+      - manual/index.md
+      - manual/tutorial.md
+      - manual/rules.md
+      - manual/fences.md
+      - manual/sheets.md
+      - manual/notation.md
+      - manual/commands.md
+      - manual/limits.md
+      - manual/speed.md
+      - manual/architecture.md

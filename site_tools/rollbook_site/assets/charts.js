@@ -1,0 +1,25 @@
+// Widgets that only redraw their odds: the comparison and the dice calculator.
+
+import { all, one } from "./dom.js";
+import { Widget } from "./widget.js";
+
+export class Comparison extends Widget {
+  /** @override */
+  async changed() {
+    for (const slider of all(this, ".rb-slider")) one(slider, "b").textContent = one(slider, "input").value;
+    this.status.textContent = (await this.refreshOdds("comparison"))?.said ?? "";
+  }
+}
+
+export class Calculator extends Widget {
+  /** Not on each key, because half-typed notation is mostly wrong. @override */
+  async submitted() {
+    this.status.textContent = "";
+    this.status.textContent = (await this.refreshOdds("calculator"))?.said ?? "";
+  }
+
+  /** @override */
+  opened() {
+    this.submitted();
+  }
+}

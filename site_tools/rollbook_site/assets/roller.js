@@ -1,0 +1,143 @@
+// Rollers: the full one, the one on a random table, and the button in a sentence.
+
+import { all, element, fillForm, one, readForm, redraw } from "./dom.js";
+import { markRoll } from "./figures.js";
+import { record } from "./log.js";
+import * as storage from "./storage.js";
+import { choose, newSource, useUp } from "./throws.js";
+import { Widget } from "./widget.js";
+
+/** @typedef {import("./throws.js").Source & {inputs: Record<string, string>}} Roll */
+
+export class TableRoller extends Widget {
+  request = "table.roll";
+  /** The roll on show, and its key in the log. @type {{roll: Roll, key: string | null} | undefined} */
+  last;
+  /** @type {Record<string, string>} */
+  marks = {};
+
+  /** @override */
+  submitted() {
+    this.roll({ inputs: readForm(this.form), ...newSource(this) }, storage.newKey("roll "));
+  }
+
+  /** @override @returns {Widget["actions"]} */
+  get actions() {
+    return {
+      ...super.actions,
+      roll: () => this.submitted(),
+      choose: (button) =>
+        this.last && this.roll({ ...this.last.roll, choices: choose(this.status, button) }, this.last.key),
+    };
+  }
+
+  /** @param {Roll} roll @param {string | null} key A roll from a link is not the reader's, and has none. */
+  async roll(roll, key) {
+    const mine = this.last = { roll, key };
+    this.closeShare();
+    const reply = await this.ask(this.request, roll);
+    const isLogged = !reply.done || !key || record(key, reply);
+    if (mine !== this.last) return;
+    this.marks = reply.marks ?? {};
+    this.mark();
+    if (reply.error) return this.fail(reply.error);
+    this.status.toggleAttribute("data-fresh", !roll.choices);
+    redraw(this.status, reply.html);
+    if (reply.done) useUp(this, roll);
+    if (!isLogged) this.status.append(element("span", "rb-error", `The log: ${storage.NOT_SAVED}`));
+  }
+
+  mark() {
+    const isCurrent = JSON.stringify(this.last?.roll.inputs) === JSON.stringify(readForm(this.form));
+    markRoll(this, isCurrent ? this.marks : {});
+  }
+
+  /** @override */
+  get links() {
+    if (!this.last) return super.links;
+    const { inputs, seed, dice, choices = [] } = this.last.roll;
+    const rest = {
+      [dice ? "dice" : "seed"]: String(dice ?? seed),
+      choices: choices.map((c) => c.join(".")).join("_"),
+    };
+    return { ...super.links, "Link to this result": { inputs, rest } };
+  }
+
+  /** @override @param {import("./links.js").Link} link @param {boolean} isWhole */
+  opened(link, isWhole) {
+    super.opened(link, isWhole);
+    const { seed, dice, choices } = link.rest;
+    if (!isWhole || (seed ?? dice) === undefined) return;
+    if (!dice && !/^\d{1,15}$/.test(seed)) return this.fail("This link's seed is damaged.");
+    const made = choices
+      ? choices.split("_").map((choice) => choice.split(".").filter(Boolean).map(Number))
+      : [];
+    this.roll({ inputs: readForm(this.form), choices: made, ...(dice ? { dice } : { seed: +seed }) }, null);
+  }
+}
+
+export class Roller extends TableRoller {
+  /** @override */
+  request = "roller.roll";
+
+  /** @override */
+  connected() {
+    this.#listCharacters();
+    storage.watch("character ", () => this.#listCharacters(), this.signal);
+    // The reader's plug-in, or typing that came before this script, may have changed the form already.
+    const served = Object.assign(document.createElement("template"), { innerHTML: this.form.outerHTML });
+    if (JSON.stringify(readForm(served.content)) !== JSON.stringify(readForm(this.form))) this.#refresh();
+  }
+
+  #listCharacters() {
+    for (const select of all(this, "select[data-sheet]")) {
+      const options = storage.characterOptions(select.dataset.sheet), chosen = select.value;
+      select.replaceChildren(new Option(options.length ? "Choose…" : "None saved yet", ""), ...options);
+      select.value = options.some((option) => option.value === chosen) ? chosen : "";
+    }
+  }
+
+  /** @override @param {any} control */
+  async changed(control) {
+    if (control?.dataset.sheet && control.value) {
+      const reply = await this.ask("roller.fill", {
+        input: control.dataset.input,
+        save: storage.read(control.value),
+      });
+      if (reply.error) return this.fail(reply.error);
+      fillForm(this.form, reply.inputs);
+    } else if (!control?.name) return;
+    this.#refresh();
+  }
+
+  async #refresh() {
+    markRoll(this, {});
+    if (await this.refreshOdds("roller.odds")) this.mark();
+  }
+
+  /** Take the inputs of a table's cell. @param {Record<string, string>} inputs */
+  load(inputs) {
+    fillForm(this.form, { ...JSON.parse(this.dataset.defaults ?? "{}"), ...inputs });
+    this.reveal();
+    one(this, "[type=submit]").focus({ preventScroll: true });
+    this.#refresh();
+  }
+}
+
+export class InlineRoller extends TableRoller {
+  /** @override */
+  request = "roller.roll";
+
+  /** A sentence has no room for a loading line, so this speaks only once it has been tapped. @override */
+  showLoading(/** @type {import("./python.js").Status} */ { phase, message }) {
+    this.dataset.phase = phase;
+    if (this.last && (phase === "loading" || phase === "failed")) this.status.textContent = message;
+  }
+
+  /** @override */
+  submitted() {
+    if (this.dataset.phase !== "ready") this.status.textContent = "…";
+    this.actions.retry(this);
+    super.submitted();
+  }
+}

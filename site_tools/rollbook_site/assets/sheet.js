@@ -1,0 +1,315 @@
+// The character sheet. Python draws it and plays its moves; this stores what comes back.
+
+import { all, download, element, fillForm, one, readForm, redraw } from "./dom.js";
+import { record } from "./log.js";
+import { applyChoices } from "./plug-ins.js";
+import { Save } from "./saves.js";
+import * as storage from "./storage.js";
+import { choose, newSource, useUp } from "./throws.js";
+import { Widget } from "./widget.js";
+
+const FILE_BYTES = 1_000_000;
+
+/**
+ * @typedef {import("./throws.js").Source & {move: string, inputs: object, save: string | null}} Request
+ * @typedef {{request: Request, logKey: string, isStored?: boolean, isOpen?: boolean}} Play
+ */
+
+export class Sheet extends Widget {
+  #name = this.dataset.sheet ?? "";
+  #start = storage.charactersOf(this.#name);
+  #save = new Save(storage.newKey(this.#start));
+  /** The move on show, whose choices can still change. @type {Play | undefined} */
+  #play;
+  /** @type {{draft: object, from: string | null} | undefined} */
+  #editing;
+  /** Each step starts from the character that the one before it left. @type {Promise<unknown>} */
+  #steps = Promise.resolve();
+  #makers = this.#part("card").innerHTML;
+
+  /** @param {string} name */
+  #part(name) {
+    return one(this, `[data-part=${name}]`);
+  }
+
+  /** @param {() => unknown} step */
+  #then(step) {
+    this.#steps = this.#steps.then(step).catch(reportError);
+  }
+
+  /** @param {string} name @param {object} request @param {unknown} [lane] */
+  #ask(name, request, lane) {
+    return this.ask(
+      `sheet.${name}`,
+      { settings: readForm(this.form), save: this.#save.text, ...request },
+      lane,
+    );
+  }
+
+  /** @override */
+  connected() {
+    fillForm(this.form, storage.readJson(`settings ${this.#name}`) ?? {});
+    applyChoices(this);
+    storage.watch(this.#start, (key, elsewhere) => {
+      this.#list();
+      if (key === this.#save.key && (elsewhere || storage.read(key) !== this.#save.text)) {
+        this.#then(() => this.#catchUp());
+      }
+    }, this.signal);
+    const keys = storage.keys(this.#start), last = storage.read(`open ${this.#name}`);
+    if (keys.length) {
+      // Hold the room that it took last time, so that the page does not jump when Python is ready.
+      one(this, ".rb-body").style.minHeight = storage.read(`height ${this.#name} ${innerWidth}`) ?? "";
+      this.#part("card").replaceChildren(element("p", "rb-note", "Opening your character…"));
+      this.#save = new Save(keys.find((key) => key === last) ?? keys[0]);
+      this.#then(() => this.#view());
+    }
+    this.#list();
+  }
+
+  #list() {
+    const select = one(this, "[data-characters]"), isNew = !this.#save.text;
+    select.replaceChildren(
+      ...storage.characterOptions(this.#name),
+      ...(isNew ? [new Option("New…", this.#save.key)] : []),
+    );
+    select.value = this.#save.key;
+    for (const action of ["export", "share", "delete"]) one(this, `[data-action=${action}]`).disabled = isNew;
+  }
+
+  /** @param {string} key */
+  #switchTo(key) {
+    this.#save = new Save(key);
+    this.#play = this.#editing = undefined;
+    this.status.replaceChildren();
+    this.closeShare();
+    storage.write(`open ${this.#name}`, key);
+    this.#list();
+  }
+
+  /** @param {string} [key] */
+  #open(key = storage.newKey(this.#start)) {
+    this.#switchTo(key);
+    return this.#view();
+  }
+
+  /** An open editor is left alone. Saving it will find the clash. */
+  async #catchUp() {
+    if (this.#editing || !this.#save.refresh()) return;
+    this.#play = undefined;
+    this.#list();
+    await this.#view();
+    this.status.replaceChildren(element("p", "rb-note", "This character was changed in another tab."));
+  }
+
+  async #view() {
+    const reply = this.#save.text ? await this.#ask("view", {}) : { card: this.#makers };
+    this.#draw(reply.error ? {} : reply);
+    if (!reply.error) return;
+    const button = Object.assign(element("button", "rb-button", "Download the save"), { type: "button" });
+    button.dataset.action = "export";
+    this.#part("card").append(element("p", "rb-error", `${reply.error} The save is kept as it is.`), button);
+  }
+
+  /** @param {any} reply */
+  #draw(reply) {
+    const hadFocus = this.contains(document.activeElement), body = one(this, ".rb-body");
+    for (const name of ["card", "moves", "prompts"]) redraw(this.#part(name), reply[name] ?? "");
+    one(this, ".rb-log").replaceChildren(
+      ...(reply.file?.log ?? []).toReversed().map((/** @type {string} */ line) => element("li", "", line)),
+    );
+    one(this, "[data-action=undo]").hidden = !this.#save.canUndo || Boolean(this.#editing);
+    all(this, "form:has(.rb-preview)").forEach((form) => this.#preview(form));
+    body.style.minHeight = "";
+    if (reply.file) storage.write(`height ${this.#name} ${innerWidth}`, `${body.offsetHeight}px`);
+    if (hadFocus && !this.contains(document.activeElement)) {
+      one(this, "[data-editor] [name], [data-action=undo]:not([hidden]), [data-action=edit]")?.focus();
+    }
+  }
+
+  /** @param {HTMLFormElement} form */
+  async #preview(form) {
+    const { move } = form.dataset, preview = one(form, ".rb-preview");
+    preview.ariaBusy = "true";
+    const reply = await this.#ask("preview", { move, inputs: readForm(form) }, `${this.id} ${move}`);
+    if (!reply) return;
+    preview.ariaBusy = null;
+    if (reply.error) preview.replaceChildren(element("p", "rb-note", reply.error));
+    else preview.innerHTML = reply.html;
+  }
+
+  /** @override @param {any} control */
+  changed(control) {
+    if (control.matches("[data-characters]")) {
+      const key = control.value;
+      this.#then(() => this.#open(key));
+    } else if (control.type === "file") {
+      const [file] = control.files;
+      control.value = "";
+      if (file?.size > FILE_BYTES) {
+        this.fail(`A character file may be at most ${FILE_BYTES.toLocaleString()} bytes.`);
+      } else if (file) this.#then(async () => this.#import(await file.text()));
+    } else if (control.form === this.form) {
+      storage.write(`settings ${this.#name}`, JSON.stringify(readForm(this.form)));
+      this.#then(() => this.#save.text && !this.#editing && this.#view());
+    } else if (control.form && one(control.form, ".rb-preview")) this.#preview(control.form);
+  }
+
+  /** @override @param {HTMLFormElement} form */
+  submitted(form) {
+    if (form.matches("[data-editor]")) return this.#then(() => this.#edit({ finish: true }));
+    if (form === this.form) return;
+    const request = { move: form.dataset.move ?? "", inputs: readForm(form), ...newSource(this) };
+    this.#then(async () => {
+      if (this.#play?.isOpen) return one(this.status, "[data-action=choose]")?.focus();
+      const play = { request: { ...request, save: this.#save.text }, logKey: storage.newKey("roll ") };
+      await this.#playOut(play, form);
+    });
+  }
+
+  /** @param {Play} play @param {HTMLFormElement} [form] @returns {Promise<void>} */
+  async #playOut(play, form) {
+    const expected = play.isStored ? this.#save.text : play.request.save;
+    const reply = await this.#ask("play", play.request);
+    this.#play = reply.error ? undefined : play;
+    play.isOpen = !reply.done && reply.html?.includes("data-choice");
+    this.#part("prompts").inert = play.isOpen;
+    if (reply.error) return this.fail(reply.error);
+    if (reply.done && !this.#save.commit(expected, JSON.stringify(reply.file), play.isStored)) {
+      if (play.isStored) return this.#catchUp();
+      this.#save.refresh(); // Another tab moved first, so this move is played on top of that one.
+      return this.#playOut({ ...play, request: { ...play.request, save: this.#save.text } }, form);
+    }
+    this.status.toggleAttribute("data-fresh", !play.request.choices);
+    redraw(this.status, reply.html);
+    if (!reply.done) return;
+    play.isStored = true;
+    // What was paid for one roll should not be paid again unawares.
+    for (const box of form ? all(form, "input") : []) {
+      Object.assign(box, { value: box.defaultValue, checked: box.defaultChecked });
+    }
+    if (reply.faces.length) {
+      useUp(this, play.request);
+      record(play.logKey, { ...reply, about: reply.file.name });
+    }
+    this.#stored(reply);
+  }
+
+  /** @param {any} reply */
+  #stored(reply) {
+    storage.write(`open ${this.#name}`, this.#save.key);
+    this.closeShare();
+    this.#draw(reply);
+    if (!this.#save.isStored) {
+      this.status.append(element("p", "rb-error", `${storage.NOT_SAVED} Export the character to keep it.`));
+    }
+  }
+
+  /** Keep a character as a new one. @param {any} reply @param {string} message */
+  #add(reply, message) {
+    this.#switchTo(storage.newKey(this.#start));
+    this.#save.commit(null, JSON.stringify(reply.file));
+    this.status.replaceChildren(element("p", "rb-result", message));
+    this.#stored(reply);
+  }
+
+  /** @param {string} text */
+  async #import(text) {
+    const reply = await this.#ask("view", { save: text || " " });
+    if (reply.error) this.fail(`Nothing was imported. ${reply.error}`);
+    else this.#add(reply, `${reply.file.name} is imported.`);
+  }
+
+  /** @param {object} change */
+  async #edit(change) {
+    const { draft = null, from = this.#save.text } = this.#editing ?? {};
+    const reply = await this.#ask("edit", {
+      ...change,
+      draft,
+      save: from,
+      inputs: readForm(one(this, "[data-editor]")),
+    });
+    if (reply.error) return this.fail(reply.error);
+    this.#play = undefined;
+    this.#editing = reply.done ? undefined : { draft: reply.draft, from };
+    this.status.innerHTML = reply.html ?? "";
+    if (!reply.done) this.#draw(reply);
+    else if (this.#save.commit(from, JSON.stringify(reply.file))) this.#stored(reply);
+    else {this.#add(
+        reply,
+        "Another tab changed this character meanwhile, so your edit is kept as a second one.",
+      );}
+  }
+
+  async #undo() {
+    const isUnplayed = this.#play?.isOpen && !this.#play.isStored;
+    this.#play = undefined;
+    this.#part("prompts").inert = false;
+    const text = isUnplayed || this.#save.undo() ? "Undone." : "There is nothing to undo in this tab.";
+    await this.#view();
+    this.status.replaceChildren(element("p", "rb-result", text));
+  }
+
+  #export() {
+    const file = storage.readJson(this.#save.key), isOurs = JSON.stringify(file) === this.#save.text;
+    download(
+      String(file?.name ?? "save"),
+      "json",
+      isOurs ? `${JSON.stringify(file, null, 2)}\n` : this.#save.text ?? "",
+    );
+  }
+
+  #delete() {
+    if (
+      !confirm(`Delete ${one(this, "[data-characters]").selectedOptions[0].text}? This cannot be undone.`)
+    ) return;
+    this.#save.text = null;
+    storage.remove(this.#save.key);
+    this.#then(() => this.#open(storage.keys(this.#start)[0]));
+  }
+
+  /** @override @returns {Widget["actions"]} */
+  get actions() {
+    return {
+      ...super.actions,
+      new: () => this.#then(() => this.#open()),
+      import: () => one(this, "[type=file]").click(),
+      export: () => this.#export(),
+      delete: () => this.#delete(),
+      undo: () => this.#then(() => this.#undo()),
+      edit: () => this.#then(() => this.#edit({})),
+      add: ({ value }) => this.#then(() => this.#edit({ add: value })),
+      remove: ({ value }) => this.#then(() => this.#edit({ remove: value })),
+      cancel: () =>
+        this.#then(() => {
+          this.#editing = undefined;
+          this.#save.refresh();
+          return this.#view();
+        }),
+      tap: ({ value, dataset }) => {
+        const form = all(this, "form[data-move]").find((each) => each.dataset.move === dataset.move);
+        fillForm(form, { [dataset.input]: value });
+        this.submitted(form);
+      },
+      choose: (button) => {
+        const play = this.#play, choices = choose(this.status, button);
+        this.#then(() =>
+          play && play === this.#play &&
+          this.#playOut(Object.assign(play, { request: { ...play.request, choices } }))
+        );
+      },
+    };
+  }
+
+  /** @override */
+  get links() {
+    const character = JSON.stringify({ ...storage.readJson(this.#save.key), log: [] });
+    return { "Link to a copy of this character": { inputs: readForm(this.form), rest: { character } } };
+  }
+
+  /** @override @param {import("./links.js").Link} link */
+  opened({ rest: { character } }) {
+    history.replaceState(history.state, "", `#${this.id}`); // So that a reload does not add it again.
+    this.#then(() => this.#import(character));
+  }
+}

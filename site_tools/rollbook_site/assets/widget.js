@@ -1,0 +1,149 @@
+// What every widget that talks to Python has: a loading line, actions, links, and odds that follow its form.
+
+import { all, element, fillForm, one, readForm, redraw } from "./dom.js";
+import { offerCells, showView } from "./figures.js";
+import { linkFor, sharePanel } from "./links.js";
+import { applyChoices } from "./plug-ins.js";
+import { ask, retry, start, watch } from "./python.js";
+
+/** @typedef {import("./links.js").Link} Link */
+
+export class Widget extends HTMLElement {
+  spec = JSON.parse(this.dataset.spec ?? "{}");
+  #connection = new AbortController();
+  #asked = 0;
+
+  /** Aborted when the widget leaves the page. */
+  get signal() {
+    return this.#connection.signal;
+  }
+
+  get form() {
+    return one(this, "form");
+  }
+
+  get status() {
+    return one(this, "[role=status], output");
+  }
+
+  connectedCallback() {
+    this.#connection = new AbortController();
+    const { signal } = this;
+    this.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.submitted(/** @type {HTMLFormElement} */ (event.target));
+    }, { signal });
+    this.addEventListener("input", ({ target }) => this.changed(target), { signal });
+    this.addEventListener("click", ({ target }) => {
+      const button = /** @type {any} */ (target).closest("[data-action]");
+      if (button) this.actions[button.dataset.action]?.(button);
+    }, { signal });
+    addEventListener("hashchange", () => this.#follow(), { signal });
+    signal.addEventListener("abort", watch((status) => this.showLoading(status)));
+    applyChoices(this);
+    this.connected();
+    this.#follow();
+    start();
+  }
+
+  disconnectedCallback() {
+    this.#connection.abort();
+  }
+
+  connected() {}
+
+  /** @param {HTMLFormElement} _form */
+  submitted(_form) {}
+
+  /** @param {any} _control */
+  changed(_control) {}
+
+  /** What each button does, by its `data-action`. @returns {Record<string, (button: any) => unknown>} */
+  get actions() {
+    return { retry, share: (button) => this.#share(button) };
+  }
+
+  /** The links on offer, by label. @returns {Record<string, Link>} */
+  get links() {
+    return { "Link to these inputs": { inputs: readForm(this.form), rest: {} } };
+  }
+
+  /** @param {any} button */
+  #share(button) {
+    const open = one(this, ".rb-share");
+    button.ariaExpanded = String(!open);
+    if (open) open.remove();
+    else button.closest(".rb-actions, form").after(sharePanel(this.id, this.links));
+  }
+
+  /** A link that is on show would no longer match the widget. */
+  closeShare() {
+    if (one(this, ".rb-share")) this.#share(one(this, "[data-action=share]"));
+  }
+
+  #follow() {
+    const link = linkFor(this.id);
+    if (!link) return;
+    const unused = fillForm(this.form, link.inputs);
+    this.reveal();
+    this.opened(link, unused.length === 0);
+    if (unused.length) this.fail(`This link has inputs that the book no longer takes: ${unused.join(", ")}.`);
+  }
+
+  /** @param {Link} _link @param {boolean} _isWhole */
+  opened(_link, _isWhole) {
+    this.changed(one(this.form, "[name]"));
+  }
+
+  /** Open any fold or tab that hides the widget, and bring it into view. */
+  reveal() {
+    for (let node = this.parentElement; node; node = node.parentElement) {
+      if (node instanceof HTMLDetailsElement) node.open = true;
+      const tabs = node.matches(".tabbed-block") && node.parentElement;
+      if (tabs) {
+        all(node.closest(".tabbed-set") ?? node, ":scope > input")[[...tabs.children].indexOf(node)]?.click();
+      }
+    }
+    requestAnimationFrame(() => this.scrollIntoView());
+  }
+
+  /** @param {import("./python.js").Status} status */
+  showLoading({ phase, message, progress }) {
+    const line = one(this, "[data-loader]");
+    this.dataset.phase = phase;
+    line.style.setProperty("--progress", String(progress ?? 1));
+    if (line.firstChild?.textContent === message) return;
+    line.replaceChildren(message);
+    if (phase !== "failed") return;
+    const button = Object.assign(element("button", "rb-button", "Try again"), { type: "button" });
+    button.dataset.action = "retry";
+    line.append(button);
+  }
+
+  /** @param {string} message */
+  fail(message) {
+    this.status.replaceChildren(element("span", "rb-error", message));
+  }
+
+  /** @param {string} name @param {object} request @param {unknown} [lane] */
+  ask(name, request, lane) {
+    return ask({ ask: name, spec: this.spec, ...request }, lane);
+  }
+
+  /** Work out the odds for the form as it stands. Until they come, the old ones are dimmed. @param {string} name */
+  async refreshOdds(name) {
+    const odds = one(this, ".rb-odds"), turn = ++this.#asked;
+    odds.ariaBusy = "true";
+    this.closeShare();
+    const reply = await this.ask(name, { inputs: readForm(this.form) }, this);
+    if (turn !== this.#asked || !reply) return undefined;
+    odds.ariaBusy = null;
+    const views = all(odds, "figure").map((figure) => figure.dataset.view);
+    if (reply.error) {
+      odds.replaceChildren(Object.assign(element("p", "rb-error", reply.error), { role: "alert" }));
+    } else redraw(odds, reply.html);
+    all(odds, "figure").forEach((figure, index) => showView(figure, views[index] ?? "exactly"));
+    offerCells(odds);
+    return reply;
+  }
+}

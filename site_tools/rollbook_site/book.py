@@ -1,0 +1,101 @@
+"""A book across its builds: its rules, its pages and what it publishes. The hooks only call this."""
+
+import html
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import rollbook
+from rollbook.cache import Cache
+from rollbook.errors import RollbookError
+from rollbook.library import rule_files
+from rollbook_site import browser
+from rollbook_site.browser.archive import fingerprint, write_folder
+from rollbook_site.fences import Page
+from rollbook_site.rules import Rules
+
+ENGINE = Path(rollbook.__file__).parent
+_REPLY_BYTES = 100_000_000
+_NEEDS_PYTHON = re.compile(r"<rollbook-(?!log)")
+
+
+def assets() -> dict[str, bytes]:
+    """The scripts as they are, and the stylesheets as one, so that a page waits for one request."""
+    folder = Path(__file__).with_name("assets")
+    styles = b"\n".join(path.read_bytes() for path in sorted(folder.glob("*.css")))
+    return {path.name: path.read_bytes() for path in sorted(folder.glob("*.js"))} | {"rollbook.css": styles}
+
+
+class Book:
+    """While `serving`, a fault is shown in the page and passed to `warn`, so that the server lives on."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self.serving = False
+        self._warn = warn
+        self._rules = Rules(None)
+        self._version = ""
+        self._replies: Cache[dict[str, Any]] = Cache(_REPLY_BYTES)
+        self._pages: list[Page] = []
+        self._faults: list[str] = []
+        self._published: browser.Published | None = None
+        self._loaded = False
+
+    def begin(self, folder: Path | None) -> None:
+        """Start a build. The last one's process and replies are kept only if no rule's file has changed."""
+        roots = [ENGINE, folder] if folder else [ENGINE]
+        version = fingerprint(
+            {str(r / name): (r / name).read_bytes() for r in roots for name in rule_files(r)}
+        )
+        if version != self._version:
+            self._rules.close()
+            self._rules, self._version, self._replies = Rules(folder), version, Cache(_REPLY_BYTES)
+        self._pages, self._faults, self._published = [], [], None
+        error = self._rules.load()
+        self._loaded = not error
+        if error:
+            self._fail(error)
+
+    def _fail(self, message: str) -> None:
+        if not self.serving:
+            raise RollbookError(message)
+        self._faults.append(message)
+        self._warn(message)
+
+    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        key = json.dumps(request)
+        reply = self._replies.get(key) or self._rules.ask(request)
+        return self._replies.keep(key, reply, len(key) + len(reply.get("html", "")) * 2)
+
+    def page(self, name: str, source: str) -> Page:
+        self._pages.append(Page(name, source, self._ask))
+        return self._pages[-1]
+
+    def publish(self) -> None:
+        """Bundle the rules, once every page has said what it will ask of them."""
+        trials = [trial for page in self._pages for trial in page.trials]
+        if errors := "\n".join(error for page in self._pages for error in page.errors if self._loaded):
+            if not self.serving:
+                raise RollbookError(errors)
+            self._warn(errors)
+        try:
+            self._published = browser.publish(self._rules.folder, trials) if trials and self._loaded else None
+        except RollbookError as error:
+            self._fail(str(error))
+
+    def finish_page(self, output: str, base: str) -> str:
+        if self._published:
+            head = browser.head(self._published, base, bool(_NEEDS_PYTHON.search(output)), not self.serving)
+            output = re.sub(r"<head\b[^>]*>", lambda found: found[0] + head, output, count=1)
+        banner = "".join(f'<p class="rb-error">{html.escape(fault)}</p>' for fault in self._faults)
+        return re.sub(r"(?=<h1\b)", lambda _: banner, output, count=1) if banner else output
+
+    def write(self, site: Path, name: str) -> None:
+        if self._published:
+            write_folder(site, self._published.files)
+            if not self.serving:
+                browser.write_offline(site, name)
+
+    def close(self) -> None:
+        self._rules.close()

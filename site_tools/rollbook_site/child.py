@@ -1,0 +1,86 @@
+"""The process in which rules run on the host. It reads a request on each line, and writes a reply."""
+
+import json
+import os
+import sys
+import threading
+import time
+import traceback
+from typing import Any
+
+MEMORY_BYTES = 1_000_000_000
+
+
+class Watchdog(threading.Thread):
+    """Ends the process when a rule shows no sign of progress, and says where it was."""
+
+    def __init__(self, send: Any, seconds: float) -> None:
+        super().__init__(daemon=True)
+        self._send = send
+        self._seconds = seconds
+        self._since: float | None = None
+
+    def wind(self) -> None:
+        self._since = time.process_time()  # Not the wall clock, so a busy machine stops nothing.
+
+    def rest(self) -> None:
+        self._since = None
+
+    def run(self) -> None:
+        while (since := self._since) is None or time.process_time() - since < self._seconds:
+            time.sleep(0.2)
+        frames = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
+        places = (
+            f"{frame.f_globals['__name__'].replace('.', '/')}.py, line {line}: "
+            for frame, line in frames
+            if frame.f_globals.get("__name__", "").startswith(("rules.", "rollbook.games."))
+        )
+        cause = f"The rule ran for {self._seconds} seconds without returning, so it was stopped."
+        self._send({"error": f"{next(places, '')}{cause} Look for a loop that never ends.", "ended": True})
+        os._exit(1)
+
+
+def main(folder: str | None) -> None:
+    replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)  # What a rule prints is for its author, and must not be taken for a reply.
+    if sys.platform == "linux":
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(
+            resource.RLIMIT_DATA, (MEMORY_BYTES if hard < 0 else min(hard, MEMORY_BYTES), hard)
+        )
+
+    from rollbook import RollbookError, library, limits, progress, requests
+
+    def send(message: dict[str, Any]) -> None:
+        replies.write(json.dumps(message) + "\n")
+        replies.flush()
+
+    def report(text: str) -> None:
+        watchdog.wind()
+        send({"progress": text})
+
+    watchdog = Watchdog(send, limits.SECONDS)
+    watchdog.start()
+    watchdog.wind()
+    progress.listen(report)
+    try:
+        library.load(folder)
+    except RollbookError as error:
+        return send({"error": str(error), "ended": True})
+    send({})
+    watchdog.rest()
+    for line in sys.stdin:
+        watchdog.wind()
+        reply = requests.answer(json.loads(line))
+        watchdog.rest()
+        send(reply)
+    return None
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1] or None)
+    except (KeyboardInterrupt, BrokenPipeError):
+        os._exit(1)

@@ -1,0 +1,119 @@
+"""Finding our fences and our marks in prose.
+
+This does not go through SuperFences' custom fences, which swallow errors and know no line numbers.
+"""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import Any
+
+from markdown import Extension, Markdown
+from markdown.inlinepatterns import InlineProcessor
+from markdown.preprocessors import Preprocessor
+
+from rollbook_site.fences.bodies import read_inline, read_table, read_yaml
+from rollbook_site.fences.page import FenceError, Lines, Page
+
+FENCES = (
+    *("odds", "roller", "sheet", "comparison", "dice-calculator", "random-table"),
+    *("worked-example", "claim", "rule-source", "switcher", "roll-log", "whole-book"),
+)
+MARKS = {"roll": "roll", "chance": "number", "mean": "number", "median": "number", "value": "value"}
+_OPENING = re.compile(r"(?P<prefix>[ >]*)(?P<fence>`{3,}(?=[^`]*$)|~{3,}) *(?P<info>.*?) *$")
+
+
+class RollbookExtension(Extension):
+    """Set `page` before each conversion. A fence named in `taken` is left to whoever defined it."""
+
+    def __init__(self, taken: Collection[str] = ()) -> None:
+        super().__init__()
+        self.page: Page | None = None
+        self.fences = [name for name in FENCES if name not in taken]
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        # After whitespace is normalised, and before any other extension takes the fences.
+        md.preprocessors.register(_Fences(md, self), "rollbook", 27)
+        # After code spans, and before escapes, emphasis and links.
+        md.inlinePatterns.register(_Marks(md, self), "rollbook", 185)
+
+
+class _Fences(Preprocessor):
+    def __init__(self, md: Markdown, extension: RollbookExtension) -> None:
+        super().__init__(md)
+        self._extension = extension
+
+    def run(self, lines: list[str]) -> list[str]:
+        page = self._extension.page
+        kept: list[str] = []
+        at = 0
+        while at < len(lines):
+            opening = _OPENING.match(lines[at])
+            if not opening or not page:
+                kept.append(lines[at])
+                at += 1
+                continue
+            prefix, fence = opening["prefix"], opening["fence"]
+            closing = re.compile(rf"[ >]{{0,{len(prefix) + 3}}}{fence}{fence[0]}* *$")
+            end = next((i for i in range(at + 1, len(lines)) if closing.match(lines[i])), None)
+            name, _, rest = opening["info"].strip("{ .}").lower().partition(" ")
+            if name in self._extension.fences:
+                block = lines[at : (end or at) + 1]
+                shown = self._render(page, name, block, at, _fault(name, rest, end), len(prefix))
+                kept += [prefix + line for line in ["", *shown, ""]]
+            else:
+                kept += lines[at : (end or at) + 1]
+            at = (end or at) + 1
+        return kept
+
+    def _render(self, page: Page, name: str, block: list[str], at: int, fault: str, indent: int) -> list[str]:
+        def read() -> tuple[Any, Lines]:
+            if fault:
+                raise FenceError(fault)
+            body = "\n".join(re.sub(rf"^[ >]{{0,{indent}}}", "", line) for line in block[1:-1])
+            return read_table(_with_tabs(page, body)) if name == "random-table" else read_yaml(body)
+
+        html = page.render(name, read, lambda: page.line_of(block, at))
+        if name == "rule-source" and not html.startswith('<span class="rb-error">'):
+            return ["``````python", *html.strip("\n").split("\n"), "``````"]
+        # Material's search ends an exclusion at the first closing tag of its name, so no widget uses this one.
+        return [self.md.htmlStash.store(f'<section class="rb" data-search-exclude>{html}</section>')]
+
+
+def _fault(name: str, rest: str, end: int | None) -> str:
+    if end is None:
+        return f"This {name} fence is never closed."
+    return f"Put the {name} fence's keys on the lines inside it, not after its name." if rest else ""
+
+
+def _with_tabs(page: Page, body: str) -> str:
+    """Markdown has turned tabs to spaces by now, but rows pasted from a spreadsheet are divided by them."""
+    if "\t" not in page.source or "|" in body:
+        return body
+    tabbed = {
+        " ".join(line.split()): line.strip() for line in page.source.splitlines() if "\t" in line.strip()
+    }
+    return "\n".join(tabbed.get(" ".join(line.split()), line) for line in body.split("\n"))
+
+
+class _Marks(InlineProcessor):
+    def __init__(self, md: Markdown, extension: RollbookExtension) -> None:
+        super().__init__(r"(?<!\\)\[\[ *([A-Za-z]{3,8})\s((?:[^\[\]\x02]|\[[^\[\]]{0,80}\]){1,500})\]\]", md)
+        self._extension = extension
+
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[str | None, int | None, int | None]:  # type: ignore[override]
+        page, kind = self._extension.page, m[1].lower()
+        slip = kind not in MARKS and "=" in m[2] and get_close_matches(kind, MARKS, n=1, cutoff=0.7)
+        if not page or (kind not in MARKS and not slip):
+            return None, None, None
+
+        def read() -> tuple[Any, Lines]:
+            if slip:
+                raise FenceError(f"There is no mark {kind!r}. Did you mean {slip[0]!r}?")
+            return read_inline(kind, m[2])
+
+        def line() -> int:
+            found = re.search(r"\s+".join(map(re.escape, m[0].split())), page.source)
+            return 1 + page.source.count("\n", 0, found.start() if found else 0)
+
+        return self.md.htmlStash.store(page.render(MARKS.get(kind, kind), read, line)), m.start(), m.end()

@@ -1,0 +1,66 @@
+"""One page being converted: it sends its fences to the engine, and collects what they leave behind."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rollbook.errors import RollbookError
+
+Lines = Mapping[tuple[str, ...], int]
+"""For each key in a fence, by its path, how many lines below the fence's opening it is."""
+
+
+class FenceError(RollbookError):
+    def __init__(self, message: str, offset: int = 0) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+@dataclass
+class Page:
+    """`source` is the file as its author sees it. A wrong fence is shown in the page, and in `errors`."""
+
+    name: str
+    source: str
+    ask: Callable[[dict[str, Any]], dict[str, Any]]
+    errors: list[str] = field(default_factory=list)
+    figures: list[tuple[str, str, float, bool]] = field(default_factory=list)
+    trials: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
+    _ids: Counter[str] = field(default_factory=Counter)
+
+    def line_of(self, lines: list[str], near: int) -> int:
+        """Where these lines are in the file. Front matter and other extensions shift what we are given."""
+        source = [" ".join(line.split()) for line in self.source.splitlines()]
+        wanted = [" ".join(line.split()) for line in lines]
+        found = [
+            at
+            for at, line in enumerate(source)
+            if line == wanted[0] and source[at : at + len(wanted)] == wanted
+        ]
+        return 1 + min((at for at in found if at >= near), default=found[-1] if found else near)
+
+    def render(self, fence: str, read: Callable[[], tuple[Any, Lines]], line: Callable[[], int]) -> str:
+        """The HTML for a fence, whose keys `read` gives."""
+        try:
+            spec, lines = read()
+            reply = self.ask({"ask": f"fence.{fence}", "spec": spec})
+            if "error" in reply:
+                path = tuple(reply.get("path", ()))
+                known = (lines[path[:end]] for end in range(len(path), 0, -1) if path[:end] in lines)
+                raise FenceError(reply["error"], next(known, 0))
+        except FenceError as error:
+            message = f"{self.name}, line {line() + error.offset}: {error}"
+            self.errors.append(message)
+            return f'<span class="rb-error">{html.escape(message)}</span>'
+        self.figures += map(tuple, reply["figures"])
+        self.trials += [(f"{self.name}, line {line()}", trial) for trial in reply["trials"]]
+        return re.sub(r'\A(<rollbook-[^>]* id=")([^"]*)', self._own_id, reply["html"])
+
+    def _own_id(self, found: re.Match[str]) -> str:
+        """Links name a widget by its id, so a second of its kind gets a number."""
+        name = re.sub(r"[^\w-]+", "-", html.unescape(found[2]))
+        self._ids[name] += 1
+        return found[1] + name + (f"--{self._ids[name]}" if self._ids[name] > 1 else "")

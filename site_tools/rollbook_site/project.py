@@ -1,0 +1,62 @@
+"""Where a book keeps its pages and its rules."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
+
+
+class ProjectError(Exception):
+    """Not a `RollbookError`, so that the command line need not import the engine to start."""
+
+
+class Project(NamedTuple):
+    root: Path
+    docs: Path
+    rules: Path | None
+
+
+def rules_folder(root: Path, setting: str | None) -> Path | None:
+    """The default folder may be missing. One that a book names may not."""
+    folder = (root / (setting or "rules")).resolve()
+    if folder in (root.resolve(), *root.resolve().parents):
+        raise ProjectError(f"Every module in the rules folder is published, so it cannot be {setting!r}.")
+    if setting and not folder.is_dir():
+        raise ProjectError(f"The rules folder {setting!r} does not exist.")
+    return folder if folder.is_dir() else None
+
+
+def find(start: Path) -> Project:
+    """The book that a folder is in. With no `mkdocs.yml` above it, the folder is taken for one."""
+    for root in (start, *start.parents):
+        for name in CONFIGS:
+            if (root / name).is_file():
+                return _read(root / name)
+        if (root / ".git").exists() or (root / "rules").is_dir():
+            break
+    return Project(start, start / "docs", rules_folder(start, None))
+
+
+def _read(path: Path) -> Project:
+    import yaml
+
+    try:
+        # This loader runs no tags, and is quick: a roll should not wait for MkDocs.
+        config = yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except yaml.YAMLError as error:
+        raise ProjectError(f"{path.name} cannot be read: {error}") from None
+    plugins = _get(config, "plugins")
+    listed = [
+        _get(plugin, "rollbook", "rules") for plugin in (plugins if isinstance(plugins, list) else [plugins])
+    ]
+    setting = next(filter(None, [*listed, _get(config, "extra", "rollbook", "rules")]), None)
+    root = path.parent
+    return Project(
+        root, root / str(_get(config, "docs_dir") or "docs"), rules_folder(root, setting and str(setting))
+    )
+
+
+def _get(data: Any, *keys: str) -> Any:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
