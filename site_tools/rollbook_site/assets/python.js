@@ -97,9 +97,11 @@ function announce(next) {
 
 /** Do whatever is now due: start a worker, interrupt it, or give it a request. */
 function advance() {
-  const meta = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=rollbook]"));
+  const meta = document.querySelector("meta[name=rollbook]")?.getAttribute("content");
+  // A preview still shows its pages while a rule is broken.
+  if (!meta) return fail("The dice cannot roll until the book's rules build without an error.");
   /** @type {Config} */
-  const config = JSON.parse(meta.content);
+  const config = JSON.parse(meta);
   // After a republish, instant navigation can bring a page whose tables came from other rules.
   const republished = config.edition !== edition;
   if (status.phase === "failed" && !republished) return;

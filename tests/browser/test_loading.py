@@ -1,0 +1,198 @@
+"""Starting Python in the page, and keeping the page alive whatever a rule does."""
+
+import pytest
+from playwright.sync_api import expect
+
+from browser.books import publish
+from browser.server import Server
+from browser.waiting import until
+
+RULES = """\
+from rollbook import Dice, rule
+
+@rule
+def echo(dice: Dice, number: int = 0) -> int:
+    return number
+
+@rule
+def luck(dice: Dice) -> int:
+    return dice.roll(5, 1000).total()
+
+@rule
+def for_ever(dice: Dice) -> int:
+    while True:
+        pass
+
+@rule
+def hungry(dice: Dice) -> int:
+    return len(bytearray(200_000_000))
+
+@rule
+def rare(dice: Dice) -> int:
+    try:
+        import statistics
+    except Exception:
+        return -1
+    return statistics.median([1, 2, 3])
+
+@rule
+def nested(dice: Dice, depth: int = 100) -> int:
+    return dice.roll(1, 1).total() + (nested(dice, depth - 1) if depth else 0)
+"""
+PAGES = {"index.md": "# Plain\n\n[Play](play.md)", "play.md": "# Play\n\n```roller\nrule: luck\n```"}
+HELPERS = """async (url) => {
+  window.python = await import(`${url}assets/rollbook/python.js`);
+  python.watch((status) => window.current = status);
+  window.roll = async (rule, inputs = {}, lane) => {
+    const reply = await python.ask({ ask: "roll", rule, inputs, seed: 1 }, lane);
+    return reply?.data ? reply.data.result : reply;
+  };
+}"""
+SNAPSHOT_IS_SAVED = """async () => {
+  const saved = await (await caches.open((await caches.keys())[0])).keys();
+  return saved.some((key) => key.url.includes("snapshot"));
+}"""
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("loading")
+    with Server(folder / "site", "/game/") as server:
+        publish(folder, server.url, PAGES, {"game.py": RULES})
+        yield server
+
+
+@pytest.fixture
+def tab(page, book):
+    """The page with no widget, so that the test makes the only requests."""
+    book.requested.clear()
+    page.goto(book.url)
+    page.evaluate(HELPERS, book.url)
+    return page
+
+
+def runtime_files(server):
+    return {path.split("/")[-1].split(".")[0] for path in server.requested if "/rollbook/python/" in path}
+
+
+def test_a_page_with_no_widget_fetches_no_runtime_until_a_link_leads_to_one(tab, book):
+    tab.wait_for_load_state("networkidle")
+    assert not runtime_files(book)
+    tab.get_by_role("article").get_by_role("link", name="Play").click()
+    tab.get_by_role("button", name="Roll", exact=True).click()
+    expect(tab.locator(".rb-result")).to_be_visible()
+    assert tab.evaluate("current.phase") != "idle"
+
+
+def test_the_first_roll_needs_no_extras(page, book):
+    page.route("**/extras.*", lambda route: None)
+    page.goto(f"{book.url}play/")
+    page.get_by_role("button", name="Roll", exact=True).click()
+    expect(page.locator(".rb-result")).to_be_visible()
+
+
+def test_rollers_work_with_a_wrong_site_url(page, book, serve):
+    page.goto(serve(book.directory, "/somewhere/else/") + "play/")
+    page.get_by_role("button", name="Roll", exact=True).click()
+    expect(page.locator(".rb-result")).to_be_visible()
+
+
+def test_rolls_go_first_and_a_lane_keeps_only_its_newest(tab):
+    order = tab.evaluate("""async () => {
+      const order = [], slider = {};
+      const note = (number, lane) => roll("echo", { number }, lane).then((result) => order.push(result));
+      await Promise.all([note(1, slider), note(2, slider), note(3), note(4)]);
+      return order;
+    }""")
+    assert order == [None, 3, 4, 2]
+
+
+def test_loading_reports_its_progress(tab):
+    seen = tab.evaluate("""async () => {
+      const seen = [];
+      python.watch((status) => seen.push(status));
+      await roll("echo");
+      return seen;
+    }""")
+    progress = [status["progress"] for status in seen if status["phase"] == "loading"]
+    assert progress == sorted(progress)
+    assert (seen[0]["phase"], progress[0], progress[-1], seen[-1]["phase"]) == ("idle", 0, 1, "ready")
+
+
+def test_a_later_visit_downloads_nothing_heavy_and_rolls_the_same(tab, book):
+    first = tab.evaluate("Promise.all([roll('luck'), roll('rare')])")
+    until(tab, SNAPSHOT_IS_SAVED)
+    tab.route("**/{wasm,stdlib,engine,book}.*.xz", lambda route: route.abort())
+    tab.reload()
+    tab.evaluate(HELPERS, book.url)
+    assert tab.evaluate("Promise.all([roll('luck'), roll('rare')])") == first
+
+
+def test_a_damaged_snapshot_is_gone_after_a_retry(tab, book):
+    tab.evaluate("roll('echo')")
+    until(tab, SNAPSHOT_IS_SAVED)
+    tab.evaluate("""async () => {
+      const cache = await caches.open((await caches.keys())[0]);
+      const snapshot = (await cache.keys()).find((key) => key.url.includes("snapshot"));
+      await cache.put(snapshot, new Response(new Uint8Array(64)));
+    }""")
+    tab.reload()
+    tab.evaluate(HELPERS, book.url)
+    tab.evaluate("python.start()")
+    tab.wait_for_function("current.phase == 'failed'")
+    assert tab.evaluate("python.retry(), roll('echo', { number: 5 })") == 5
+
+
+def test_a_slow_request_gives_way_to_a_newer_one_on_its_lane(tab):
+    tab.evaluate("window.slow = roll('for-ever', {}, window), null")
+    tab.wait_for_function("current.phase == 'working'")
+    assert tab.evaluate("Promise.all([slow, roll('echo', { number: 1 }, window)])") == [None, 1]
+
+
+def test_a_runaway_gives_way_to_a_roll_then_runs_until_its_limit(tab):
+    tab.clock.install()
+    tab.evaluate("window.slow = roll('for-ever', {}, window), null")
+    tab.wait_for_function("current.phase == 'working'")
+    assert tab.evaluate("roll('echo', { number: 1 })") == 1
+    tab.wait_for_function("current.phase == 'working'")
+    tab.clock.fast_forward(60_000)
+    assert "60 seconds" in tab.evaluate("slow")["error"]
+    assert tab.evaluate("roll('echo', { number: 2 })") == 2
+
+
+def test_a_worker_that_has_grown_large_is_replaced(tab):
+    workers = []
+    tab.on("worker", lambda worker: workers.append(worker.url))
+    assert tab.evaluate("Promise.all([roll('hungry'), roll('echo')])") == [200_000_000, 0]
+    assert sum(url.endswith("/worker.js") for url in workers) == 2
+
+
+def test_deep_rules_fit_the_browsers_stack(tab):
+    assert tab.evaluate("roll('nested')") == 101
+    reply = tab.evaluate("python.ask({ ask: 'odds', rule: 'nested', inputs: {}, json: true })")
+    assert reply == {"data": [{"value": 101, "probability": "1/1"}]}
+
+
+@pytest.mark.parametrize("file", ["worker.js", "wasm.*", "glue.*", "extras.*"])
+def test_a_request_outlasts_a_failed_download(tab, problems, file):
+    tab.route(f"**/{file}", lambda route: route.abort())
+    tab.evaluate("window.pending = roll('rare'), null")
+    tab.wait_for_function("current.phase == 'failed'")
+    assert "Check your connection" in tab.evaluate("current.message")
+    tab.unroute_all()
+    assert tab.evaluate("python.retry(), pending") == 2
+    problems.clear()
+
+
+def test_a_download_that_is_cut_short_fails(tab, book):
+    [wasm] = book.directory.rglob("wasm.*")
+    tab.route("**/wasm.*", lambda route: route.fulfill(body=wasm.read_bytes()[:100_000]))
+    tab.evaluate("python.start()")
+    tab.wait_for_function("current.phase == 'failed'")
+
+
+def test_a_page_opened_from_disk_says_how_to_serve_it(page, book, problems):
+    page.goto((book.directory / "play/index.html").as_uri())
+    expect(page.locator("rollbook-roller [role=status]")).to_contain_text("python -m http.server")
+    page.close()
+    problems.clear()

@@ -1,0 +1,165 @@
+"""A book with no network, and a book that changes under its reader."""
+
+import pytest
+from playwright.sync_api import expect
+
+from browser.books import publish
+from browser.chromium import find
+from browser.server import Server
+from browser.waiting import until
+
+RULE = """\
+from rollbook import Dice, rule
+
+@rule
+def edition(dice: Dice) -> int:
+    return {number}
+"""
+PAGE = "# {title}\n\nEdition {number}. [One](index.md) [Two](two.md)\n\n```roller\nrule: edition\n```"
+KEPT = """async ([url, text]) => {
+  const { scope, active, installing, waiting } = await navigator.serviceWorker.getRegistration(url) ?? {};
+  if (scope != url || active?.state != "activated" || installing || waiting) return false;
+  const names = (await caches.keys()).filter((name) => name.startsWith(`rollbook site ${url} `));
+  const page = names.length == 1 && await caches.match(url, { cacheName: names[0] });
+  return page && (await page.text()).includes(text);
+}"""
+
+
+def publish_edition(folder, url, number):
+    titles = {"index.md": "One", "two.md": "Two", "épée & co.md": "Three"}
+    pages = {name: PAGE.format(title=title, number=number) for name, title in titles.items()}
+    publish(folder, url, pages, {"game.py": RULE.format(number=number)})
+
+
+@pytest.fixture
+def host(tmp_path):
+    with Server(tmp_path / "site", "/game/") as server:
+        publish_edition(tmp_path, server.url, 111)
+        yield server
+
+
+@pytest.fixture
+def reader(browser):
+    """A tab that allows service workers."""
+    with browser.new_context() as context:
+        yield context.new_page()
+
+
+def expect_edition(page, number):
+    """The text and the roller agree."""
+    expect(page.get_by_role("article")).to_contain_text(f"Edition {number}")
+    page.get_by_role("button", name="Roll", exact=True).click()
+    expect(page.locator(".rb-result")).to_contain_text(str(number))
+
+
+def follow(page, name):
+    page.get_by_role("article").get_by_role("link", name=name).click()
+    expect(page.locator("h1")).to_contain_text(name)
+
+
+def wait_until_kept(page, url, number):
+    until(page, KEPT, [url, f"Edition {number}"])
+
+
+def disconnect(page, server):
+    server.reachable = False
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+
+
+def test_every_page_and_roller_works_offline_after_one_visit(reader, host):
+    reader.goto(host.url)
+    wait_until_kept(reader, host.url, 111)
+    disconnect(reader, host)
+    reader.evaluate("caches.keys().then((all) => caches.delete(all.find((name) => name.includes('python'))))")
+    for address in ("two/?from=link", "two/index.html", "épée & co/", ""):
+        reader.goto(host.url + address)
+        expect_edition(reader, 111)
+    follow(reader, "Two")
+    expect_edition(reader, 111)
+
+
+def test_the_book_can_be_installed(browser, host, tmp_path):
+    # A private window, which is what a new context is, installs nothing.
+    with browser.browser_type.launch_persistent_context(
+        tmp_path / "profile", executable_path=find(browser.browser_type)
+    ) as context:
+        page = context.new_page()
+        page.goto(f"{host.url}two/")
+        session = context.new_cdp_session(page)
+        assert session.send("Page.getAppManifest")["url"] == f"{host.url}manifest.webmanifest"
+        assert session.send("Page.getInstallabilityErrors") == {"installabilityErrors": []}
+
+
+def test_an_open_tab_moves_to_a_new_edition_whole_and_keeps_it(reader, host, tmp_path):
+    reader.goto(host.url)
+    wait_until_kept(reader, host.url, 111)
+    publish_edition(tmp_path, host.url, 222)
+    expect_edition(reader, 111)
+    follow(reader, "Two")
+    expect_edition(reader, 222)
+    wait_until_kept(reader, host.url, 222)
+    disconnect(reader, host)
+    reader.goto(host.url)
+    expect_edition(reader, 222)
+
+
+def test_a_half_published_edition_does_not_replace_the_kept_one(reader, host, tmp_path):
+    reader.goto(host.url)
+    wait_until_kept(reader, host.url, 111)
+    old_page = (host.directory / "two/index.html").read_bytes()
+    publish_edition(tmp_path, host.url, 222)
+    (host.directory / "two/index.html").write_bytes(old_page)
+    state = reader.evaluate("""async () => {
+      const { installing } = await (await navigator.serviceWorker.ready).update();
+      await new Promise((resolve) => installing.onstatechange = resolve);
+      return installing.state;
+    }""")
+    assert state == "redundant"
+    disconnect(reader, host)
+    reader.goto(host.url)
+    expect_edition(reader, 111)
+
+
+def test_with_no_service_worker_each_page_gets_its_own_rules(page, host, tmp_path):
+    page.goto(host.url)
+    expect_edition(page, 111)
+    publish_edition(tmp_path, host.url, 222)
+    follow(page, "Two")
+    expect_edition(page, 222)
+    follow(page, "One")
+    # The browser may take this page from its HTTP cache.
+    expect_edition(page, 111 if "Edition 111" in page.get_by_role("article").inner_text() else 222)
+
+
+def test_a_page_whose_rules_are_gone_asks_to_be_reloaded(page, host, tmp_path, problems):
+    old_page = (host.directory / "index.html").read_text(encoding="utf-8")
+    publish_edition(tmp_path, host.url, 222)
+    page.route(host.url, lambda route: route.fulfill(body=old_page, content_type="text/html"), times=1)
+    page.goto(host.url)
+    expect(page.locator("rollbook-roller")).to_contain_text("The book has been updated")
+    page.evaluate("import('./assets/rollbook/python.js').then((python) => { setTimeout(python.retry) })")
+    expect_edition(page, 222)
+    problems.clear()
+
+
+def test_two_books_on_one_host_keep_their_own_copies(reader, host, tmp_path):
+    inner = f"{host.url}inner/"
+    publish_edition(tmp_path / "inner", inner, 333)
+    (tmp_path / "inner/site").rename(host.directory / "inner")
+    books = {host.url: 111, inner: 333}
+    for url, number in books.items():
+        reader.goto(url)
+        wait_until_kept(reader, url, number)
+    disconnect(reader, host)
+    for url, number in books.items():
+        reader.goto(url)
+        expect_edition(reader, number)
+
+
+def test_a_preview_removes_the_service_worker_of_a_book_once_served_there(reader, host):
+    reader.goto(host.url)
+    wait_until_kept(reader, host.url, 111)
+    index = host.directory / "index.html"
+    index.write_bytes(index.read_bytes().replace(b'"offline":true', b'"offline":false'))
+    reader.reload()
+    until(reader, "async () => !await navigator.serviceWorker.getRegistration()")
