@@ -24,7 +24,7 @@ from rollbook.games.starcluster.task import (
     task,
 )
 from rollbook.games.starcluster.vehicles import Vehicle, vehicle_duel, vehicle_shot
-from rollbook.games.starcluster.wounds import Wound
+from rollbook.games.starcluster.wounds import Wound, constitution_left, stays_up
 
 __all__ = [
     "ADVANCEMENT",
@@ -49,6 +49,7 @@ __all__ = [
     "Weapon",
     "Wound",
     "check_plug_in",
+    "constitution_left",
     "duel",
     "fight",
     "hits_to_stun",
@@ -57,6 +58,7 @@ __all__ = [
     "starkarma",
     "starperc",
     "starpool",
+    "stays_up",
     "steps",
     "task",
     "trek_dice",

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple
 from itertools import product
-from math import isclose
+from operator import attrgetter
 
 from rollbook import Refused, RollbookError, SeededDice
 from rollbook.games.starcluster import generation
@@ -11,6 +11,11 @@ from rollbook.games.starcluster.character import Attributes
 from rollbook.games.starcluster.generation import Generation
 from rollbook.games.starcluster.task import Grade, Outcome, Resolution, check_shape
 
+SLACK = 2e-9
+"""An open-ended roll leaves a sliver of its odds unfollowed."""
+
+succeeded = attrgetter("succeeded")
+
 
 def check_plug_in(plug_in: Resolution | Generation | Advancement) -> None:
     """Raise `RollbookError`, with the inputs that show it, if a plug-in breaks a promise of its slot."""
@@ -18,8 +23,10 @@ def check_plug_in(plug_in: Resolution | Generation | Advancement) -> None:
         check_resolution(plug_in)
     elif isinstance(plug_in, Generation):
         check_generation(plug_in)
-    else:
+    elif isinstance(plug_in, Advancement):
         check_advancement(plug_in)
+    else:
+        raise RollbookError(f"A plug-in is a Resolution, a Generation or an Advancement, not {plug_in!r}.")
 
 
 def require(holds: bool, promise: str, inputs: object) -> None:
@@ -40,16 +47,11 @@ def check_resolution(plug_in: Resolution) -> None:
                 require(type(outcome.quality) is int, "quality must be a whole number", where)
                 require(outcome.quality >= 0, "quality is never below 0", where)
                 require(outcome.succeeded or outcome.quality == 0, "a failure has quality 0", where)
-            chances.append(odds.chance(lambda outcome: outcome.succeeded))
-        require(
-            chances[0] <= chances[1] + 1e-9 <= chances[2] + 2e-9, "a higher shift must not be harder", inputs
-        )
-        unarmed = plug_in.roll.odds(**inputs | {"modifier": 0}, shift=0).chance(
-            lambda outcome: outcome.succeeded
-        )
-        require(
-            isclose(unarmed, chances[1], abs_tol=1e-9), "the modifier must change only the quality", inputs
-        )
+            chances.append(odds.chance(succeeded))
+        harder, plain, easier = chances
+        require(max(harder - plain, plain - easier) <= SLACK, "a higher shift must not be harder", inputs)
+        unarmed = plug_in.roll.odds(**inputs | {"modifier": 0}, shift=0).chance(succeeded)
+        require(abs(unarmed - plain) <= SLACK, "the modifier must change only the quality", inputs)
 
 
 def check_generation(plug_in: Generation) -> None:

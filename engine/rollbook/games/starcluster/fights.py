@@ -4,16 +4,21 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Literal, NamedTuple
 
-from rollbook import Between, Dice, Done, FromSheet, Ranked, Refused, rule
+from rollbook import Dice, Done, FromSheet, Ranked, Refused, rule
 from rollbook.games.starcluster.character import PISTOL, Share
 from rollbook.games.starcluster.game import InPlay
 from rollbook.games.starcluster.task import AVERAGE, Modifier, Rank, Rulings, Score, System, task
-from rollbook.games.starcluster.wounds import Wound, constitution, penalty, stays_up, wound
+from rollbook.games.starcluster.wounds import (
+    AVERAGE_PHYSICAL,
+    Physical,
+    Wound,
+    constitution,
+    penalty,
+    stays_up,
+    wound,
+)
 
-AVERAGE_PHYSICAL = 4 * AVERAGE
 LONG_FIGHT = 20
-
-Physical = Annotated[int, Between(1, 400), "Physical sum"]
 
 
 class Winner(Ranked):
@@ -80,7 +85,7 @@ def hits_to_stun(
     until: Literal[Wound.HURT, Wound.DOWN, Wound.UNCONSCIOUS, Wound.DEAD] = Wound.DOWN,
     rulings: Rulings = Rulings(),
 ) -> Hits:
-    """How many damaging blows bring a target to half its Constitution."""
+    """How many damaging blows bring a target to half its Constitution, or to another wound state."""
     full = constitution(system, physical)
 
     def hit(dice: Dice, lost: int) -> int | Done[None]:
@@ -120,7 +125,7 @@ class Fighter:
     physical: Physical = AVERAGE_PHYSICAL
     endurance: Annotated[Score, "END"] = AVERAGE
     overdo: Rank = 0
-    damage: Annotated[Share, "Damage so far"] = Fraction(0)
+    damage: Annotated[Share, "Damage so far", "A share, such as 1/4."] = Fraction(0)
 
 
 def as_fighter(play: InPlay) -> Fighter:
@@ -153,6 +158,7 @@ def fight(
     """Two fighters strike in turn, with wound penalties and Overdo checks, until one is unconscious."""
     fighters = first, second
     full = [constitution(system, fighter.physical) for fighter in fighters]
+    # `or 0` keeps an unhurt fighter's sums in whole numbers, which are far quicker than fractions.
     before = [fighter.damage * whole or 0 for fighter, whole in zip(fighters, full, strict=True)]
     if max(wound(fighter.damage) for fighter in fighters) >= Wound.UNCONSCIOUS:
         raise Refused("One of these fighters is unconscious already.")
@@ -172,10 +178,9 @@ def fight(
         if state >= Wound.UNCONSCIOUS:
             return Done(None)
         shaken = damage > 0 and state is Wound.DOWN
-        stunned = shaken and not stays_up(dice, system, defender.endurance, defender.overdo, rulings)
+        stunned = shaken and not stays_up(dice, system, defender.endurance, defender.overdo, 0, rulings)
         return Standing(side, lost + damage, stunned)
 
     ending = dice.take_turns(strike, Standing(0), Standing(1), stance=stance, count_to=LONG_FIGHT)
-    return Fight(
-        WINNERS[ending.winner], "endless" if ending.winner is None else ending.rounds or f"over {LONG_FIGHT}"
-    )
+    rounds = "endless" if ending.winner is None else ending.rounds or f"over {LONG_FIGHT}"
+    return Fight(WINNERS[ending.winner], rounds)

@@ -17,9 +17,9 @@ from rollbook.games.starcluster.task import (
     task,
 )
 
-STRENGTH_PER_POWER = 10
+MOST_POWER, STRENGTH_PER_POWER = 5, 10
 
-Power = Annotated[int, Between(1, 5)]
+Power = Annotated[int, Between(1, MOST_POWER)]
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,17 @@ from typing import Annotated, Any
 
 from rollbook import Among, Between, Dice, Refused, rule
 from rollbook.games.starcluster.advancement import ADVANCEMENT, Progress
-from rollbook.games.starcluster.character import Attributes, Character, Skill
+from rollbook.games.starcluster.character import OVERDO, Attributes, Character, Skill
 from rollbook.games.starcluster.game import CAP, Game, InPlay
 from rollbook.games.starcluster.generation import Ranks, generate
 from rollbook.games.starcluster.magic import Power, spell
-from rollbook.games.starcluster.task import RESOLUTION, Karma, Outcome, Shift, task
+from rollbook.games.starcluster.task import RESOLUTION, Grade, Karma, Outcome, Shift, task
 from rollbook.games.starcluster.wounds import Wound, constitution, penalty, stays_up, wound
+
+POINTS_PER_ADVENTURE = 3
 
 SkillName = Annotated[str, Among("character.skills")]
 Amount = Annotated[int, Between(1, 100_000)]
-KarmaToSpend = Annotated[Karma, "Karma", "Only for a plug-in that uses it."]
 
 
 def beside(play: InPlay, **changes: Any) -> InPlay:
@@ -56,6 +57,10 @@ def act(play: InPlay, game: Game, karma: int) -> InPlay:
         raise Refused(f"{play.name} is {state}, and cannot act.")
     if play.beside.stunned:
         raise Refused(f"{play.name} is stunned, and must lose an action first.")
+    return spend_karma(play, game, karma)
+
+
+def spend_karma(play: InPlay, game: Game, karma: int) -> InPlay:
     if karma and not uses_karma(game):
         raise Refused(f"The {game.system} plug-in does not use karma.")
     if karma > karma_left(play):
@@ -92,7 +97,7 @@ def attempt(dice: Dice, play: InPlay, game: Game, name: str, modifier: int, shif
 
 @rule
 def use_skill(
-    dice: Dice, play: InPlay, game: Game, skill: SkillName, shift: Shift = 0, karma: KarmaToSpend = 0
+    dice: Dice, play: InPlay, game: Game, skill: SkillName, shift: Shift = 0, karma: Karma = 0
 ) -> InPlay:
     """The wound penalty is added for you."""
     return attempt(dice, play, game, skill, 0, shift, karma)
@@ -105,7 +110,7 @@ def attack(
     game: Game,
     weapon: Annotated[str, Among("character.weapons")],
     shift: Shift = 0,
-    karma: KarmaToSpend = 0,
+    karma: Karma = 0,
 ) -> InPlay:
     """The quality is the damage."""
     for held in play.character.weapons:
@@ -118,9 +123,8 @@ def lose(dice: Dice, play: InPlay, game: Game, points: int) -> InPlay:
     full = constitution(game.system, play.character.attributes.physical)
     damage = min(Fraction(1), max(Fraction(0), play.character.damage + Fraction(points, full)))
     state = wound(damage)
-    dice.note(
-        f"{play.name} {'loses' if points > 0 else 'regains'} {abs(points)} Constitution, and is {state}."
-    )
+    change = f"loses {points}" if points > 0 else f"regains {-points}" if damage else "regains full"
+    dice.note(f"{play.name} {change} Constitution, and is {state}.")
     bleeding = state is Wound.UNCONSCIOUS and (points > 0 or play.beside.bleeding)
     stunned = state is Wound.DOWN and play.beside.stunned
     return beside(
@@ -129,14 +133,16 @@ def lose(dice: Dice, play: InPlay, game: Game, points: int) -> InPlay:
 
 
 @rule
-def take_damage(dice: Dice, play: InPlay, game: Game, damage: Amount = 25) -> InPlay:
-    """At half or below, the Overdo check is rolled too."""
+def take_damage(dice: Dice, play: InPlay, game: Game, damage: Amount = 25, karma: Karma = 0) -> InPlay:
+    """At half or below, the Overdo check is rolled too. Karma is spent only on that."""
     play = lose(dice, play, game, damage)
     character = play.character
     if wound(character.damage) is not Wound.DOWN:
         return play
-    up = stays_up(dice, game.system, character.attributes.endurance, character.overdo, game.rulings)
-    dice.note("The Overdo check succeeds." if up else "The Overdo check fails: stunned.")
+    play = spend_karma(play, game, karma)
+    up = stays_up(dice, game.system, character.attributes.endurance, character.overdo, karma, game.rulings)
+    if skill := character.find(OVERDO):
+        play = learn(dice, play, game, skill, Outcome(Grade.SUCCESS if up else Grade.FAILURE))
     return beside(play, stunned=play.beside.stunned or not up)
 
 
@@ -167,12 +173,14 @@ def treat(dice: Dice, play: InPlay) -> InPlay:
 def heal(dice: Dice, play: InPlay, game: Game, constitution: Amount = 10) -> InPlay:
     if wound(play.character.damage) is Wound.DEAD:
         raise Refused(f"{play.name} is dead.")
+    if not play.character.damage:
+        raise Refused(f"{play.name} has lost no Constitution.")
     return lose(dice, play, game, -constitution)
 
 
 @rule
 def cast(
-    dice: Dice, play: InPlay, game: Game, power: Power = 1, shift: Shift = 0, karma: KarmaToSpend = 0
+    dice: Dice, play: InPlay, game: Game, power: Power = 1, shift: Shift = 0, karma: Karma = 0
 ) -> InPlay:
     """A Spellcraft task on MAG, paid for in Constitution."""
     if game.extra != "MAG":
@@ -189,7 +197,9 @@ def cast(
 
 @rule
 def end_adventure(
-    dice: Dice, play: InPlay, points: Annotated[int, Between(0, 1000), "Training points earned"] = 3
+    dice: Dice,
+    play: InPlay,
+    points: Annotated[int, Between(0, 1000), "Training points earned"] = POINTS_PER_ADVENTURE,
 ) -> InPlay:
     """Karma is refilled."""
     dice.note(

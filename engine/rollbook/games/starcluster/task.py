@@ -11,7 +11,7 @@ Score = Annotated[int, Between(1, 100)]
 Rank = Annotated[int, Between(0, 100)]
 Modifier = Annotated[int, Between(-1000, 1000)]
 Shift = Annotated[int, Between(-100, 100)]
-Karma = Annotated[int, Between(0, 100)]
+Karma = Annotated[int, Between(0, 100), "Karma", "Only for a plug-in that uses it."]
 
 
 class Grade(Ranked):
@@ -87,7 +87,7 @@ def task(
     rank: Rank = 0,
     modifier: Modifier = 0,
     shift: Shift = 0,
-    karma: Annotated[Karma, "Karma", "Only for a plug-in that uses it."] = 0,
+    karma: Karma = 0,
     rulings: Rulings = Rulings(),
 ) -> Outcome:
     """A StarCluster task, under any plug-in."""
