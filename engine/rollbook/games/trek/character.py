@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeVar
 
 from rollbook import Between, Ranked, Refused, Shown
-from rollbook.games.trek.roll import Difficulty, Rating, Result
+from rollbook.games.trek.points import Throw
+from rollbook.games.trek.roll import BEST_APPROACH, Rating, Result
 
-BEST_APPROACH = 5
+WEAKEST_APPROACH, OTHER_APPROACHES = 1, 2
 STRESS_BOXES = 4
 
 Count = Annotated[int, Between(0)]
@@ -35,15 +36,15 @@ class Skill:
 class Way:
     """One approach."""
 
-    rating: Annotated[int, Between(1, BEST_APPROACH)] = 2
+    rating: Annotated[int, Between(1, BEST_APPROACH)] = OTHER_APPROACHES
     experience: Count = 0
 
 
 @dataclass(frozen=True)
 class Approaches:
-    physical: Way = Way(1)
-    mental: Way = Way(2)
-    social: Way = Way(2)
+    physical: Way = Way(WEAKEST_APPROACH)
+    mental: Way = Way()
+    social: Way = Way()
 
     def of(self, approach: Approach) -> Way:
         way: Way = getattr(self, approach.value)
@@ -71,11 +72,9 @@ class Attempt:
 
     skill: str
     approach: Approach
-    difficulty: Difficulty
+    throw: Throw
     result: Result
-    extra_dice: Rating = 0
-    keep_more: Rating = 0
-    keep_fewer: Rating = 0
+    spend_after: bool = False
     rerolled: bool = False
 
 
@@ -104,9 +103,12 @@ class Character:
 
     def __post_init__(self) -> None:
         for what, items in (("skills", self.skills), ("Keys or fallouts", self.drives)):
-            names = [item.name.strip().casefold() for item in items]
+            names = [plain(item.name) for item in items]
             if "" in names or len(set(names)) < len(names):
                 raise Refused(f"Each of the {what} needs a name of its own.")
+        for secret in self.secrets:
+            if plain(secret.skill):
+                named(self.skills, secret.skill, "skill")
 
     @property
     def drives(self) -> tuple[Key, ...]:
@@ -117,9 +119,14 @@ class Character:
 Named = TypeVar("Named", Skill, Key, Secret)
 
 
+def plain(name: str) -> str:
+    """Names are typed by hand, so capitals and stray spaces do not tell them apart."""
+    return name.strip().casefold()
+
+
 def named(items: Iterable[Named], name: str, what: str) -> Named:
     for item in items:
-        if item.name.casefold() == name.strip().casefold():
+        if plain(item.name) == plain(name):
             return item
     raise Refused(f"There is no {what} called {name!r} on this sheet.")
 

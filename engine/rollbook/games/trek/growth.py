@@ -5,7 +5,7 @@ from typing import Annotated
 
 from rollbook import Among, Dice, Refused, rule
 from rollbook.games.trek.character import (
-    BEST_APPROACH,
+    WEAKEST_APPROACH,
     Approach,
     Approaches,
     Character,
@@ -16,6 +16,7 @@ from rollbook.games.trek.character import (
     changed,
     named,
 )
+from rollbook.games.trek.roll import BEST_APPROACH, in_points
 from rollbook.games.trek.scene import settled
 
 SKILLS = ("Command", "Diplomacy", "Engineering", "Fighting", "Medicine", "Piloting", "Science", "Stealth")
@@ -38,17 +39,18 @@ def enlist(
     key: Annotated[str, "Key"] = "Leave no one behind",
     secret: Annotated[str, "Secret", "It rerolls the best skill."] = "Old instincts",
 ) -> Character:
-    """The weakest approach starts at 1 and the others at 2."""
+    """Choose what your character is good at. You can edit the sheet afterwards."""
     if best_skill == second_skill:
         raise Refused("Choose two different skills.")
     ratings = {best_skill: BEST_SKILL, second_skill: GOOD_SKILL}
+    ratings |= {skill: OTHER_SKILLS for skill in SKILLS if skill not in ratings}
     dice.note(f"{name} joins the crew.")
     return Character(
         name=name,
         specialised=specialised,
         points=STARTING_POINTS,
-        approaches=Approaches(Way(2), Way(2), Way(2)).having(weakest, Way(1)),
-        skills=tuple(Skill(skill, ratings.get(skill, OTHER_SKILLS)) for skill in SKILLS),
+        approaches=Approaches(Way(), Way(), Way()).having(weakest, Way(WEAKEST_APPROACH)),
+        skills=tuple(Skill(skill, rating) for skill, rating in ratings.items()),
         keys=(Key(key),) if key.strip() else (),
         secrets=(Secret(secret, best_skill),) if secret.strip() else (),
     )
@@ -61,8 +63,9 @@ def hit_key(
     key: Annotated[str, Among("drives"), "Key or fallout"],
     dearly: Annotated[bool, "It cost me dearly"] = False,
 ) -> Character:
+    """Following a Key, or a fallout, earns points."""
     points = DEAR_KEY_POINTS if dearly else KEY_POINTS
-    dice.note(f"{named(character.drives, key, 'Key').name} pays {points}.")
+    dice.note(f"{named(character.drives, key, 'Key').name} pays {in_points(points)}.")
     return replace(character, points=character.points + points)
 
 

@@ -11,24 +11,30 @@ from rollbook.games.trek.character import (
     Character,
     Key,
     Options,
+    Secret,
     Standing,
     Way,
     changed,
     named,
+    plain,
 )
+from rollbook.games.trek.points import Spend, Throw, finish
 from rollbook.games.trek.roll import (
     FAILURE_POINTS,
     Difficulty,
     Grade,
     Rating,
     Result,
-    Spend,
-    trek,
-    trek_spend_after,
+    in_points,
+    keep_dice,
+    under_stress,
 )
 
-MOST_POINTS_AFTER = 3
+FAILURE_STRESS = 1
+HIT, CRITICAL_HIT = 1, 2
+
 Trouble = Annotated[str, "Name for any fallout"]
+Purchase = Annotated[Spend, (Spend.EXTRA_DIE, Spend.KEEP_MORE, Spend.KEEP_FEWER), "A point buys"]
 
 
 def settled(character: Character) -> None:
@@ -36,19 +42,37 @@ def settled(character: Character) -> None:
         raise Refused(f"The {character.pending.skill} roll is waiting. Accept it, or take stress, first.")
 
 
-def on_the_sheet(character: Character, skill: str, approach: Approach, difficulty: int) -> dict[str, Any]:
-    return {
-        "skill": named(character.skills, skill, "skill").rating,
-        "approach": character.approaches.of(approach).rating,
-        "difficulty": difficulty,
-        "stress": character.stress,
-        "specialised": approach is character.specialised,
-        "fallout": len(character.fallout),
-    }
+def waiting(character: Character) -> Attempt:
+    if not character.pending:
+        raise Refused("No roll is waiting. Make one first.")
+    return character.pending
+
+
+def gather(
+    character: Character,
+    skill: str,
+    approach: Approach,
+    difficulty: int,
+    extra_dice: int,
+    keep_more: int,
+    keep_fewer: int,
+) -> Throw:
+    """The dice that the sheet gives for a roll, and those that points buy."""
+    rating = named(character.skills, skill, "skill").rating
+    pool = under_stress(rating, character.stress, approach is character.specialised)
+    keep = character.approaches.of(approach).rating - len(character.fallout)
+    return (
+        Throw(pool, keep, difficulty)
+        .buying(Spend.EXTRA_DIE, extra_dice)
+        .buying(Spend.KEEP_MORE, keep_more)
+        .buying(Spend.KEEP_FEWER, keep_fewer)
+    )
 
 
 def pay(character: Character, skill: str, approach: Approach, points: int) -> Character:
     """Each point spent marks one experience on the skill, and one on the approach."""
+    if points > character.points:
+        raise Refused(f"That costs {in_points(points)}, and you have {character.points}.")
     used, way = named(character.skills, skill, "skill"), character.approaches.of(approach)
     return replace(
         character,
@@ -58,14 +82,22 @@ def pay(character: Character, skill: str, approach: Approach, points: int) -> Ch
     )
 
 
+def roll_and_keep(dice: Dice, what: str, throw: Throw) -> tuple[Throw, Result]:
+    """The faces are remembered, since a point spent after the roll picks from them again."""
+    roll = throw.roll(dice)
+    result = keep_dice(dice, roll, throw.keep, throw.difficulty, throw.spent)
+    dice.note(f"{what} against {throw.difficulty}, {result}.")
+    return replace(throw, hand=roll.faces()), result
+
+
 @rule
 def attempt(
     dice: Dice,
     character: Character,
     options: Options,
     skill: Annotated[str, Among("skills")],
-    approach: Approach = Approach.PHYSICAL,
-    difficulty: Difficulty = 7,
+    approach: Approach = Approach.MENTAL,
+    difficulty: Difficulty = 6,
     extra_dice: Rating = 0,
     keep_more: Rating = 0,
     keep_fewer: Rating = 0,
@@ -74,43 +106,57 @@ def attempt(
     settled(character)
     skill = named(character.skills, skill, "skill").name
     for standing in character.standing:
-        if standing.skill == skill:
+        if plain(standing.skill) == plain(skill):
             raise Refused(
                 f"Let it Ride: the {skill} roll stands ({standing.outcome}) until the situation changes."
             )
-    cost = extra_dice + keep_more + keep_fewer
-    if cost and options.spend_after:
+    throw = gather(character, skill, approach, difficulty, extra_dice, keep_more, keep_fewer)
+    if throw.spent and options.spend_after:
         raise Refused("This game spends points after the roll, so spend none now.")
-    if cost > character.points:
-        raise Refused(f"That costs {cost} in points, and you have {character.points}.")
-    asked = on_the_sheet(character, skill, approach, difficulty)
-    if options.spend_after:
-        result = trek_spend_after(dice, **asked, points=min(character.points, MOST_POINTS_AFTER))
-    else:
-        result = trek(dice, **asked, extra_dice=extra_dice, keep_more=keep_more, keep_fewer=keep_fewer)
-    dice.note(f"{skill} against {difficulty}, {result}.")
-    pending = Attempt(skill, approach, difficulty, result, extra_dice, keep_more, keep_fewer)
-    return replace(pay(character, skill, approach, result.points_spent), pending=pending)
+    character = pay(character, skill, approach, throw.spent)
+    throw, result = roll_and_keep(dice, skill, throw)
+    return replace(character, pending=Attempt(skill, approach, throw, result, options.spend_after))
 
 
-def prospects(
-    character: Character, options: Options, skill: str, approach: Approach, difficulty: int, **bought: int
-) -> dict[str, Odds[Any]]:
+def prospects(character: Character, options: Options, **asked: Any) -> dict[str, Odds[Any]]:
     """The odds as things stand, and with each way of spending one more point."""
-    asked = on_the_sheet(character, skill, approach, difficulty)
-    ways = {"As it stands": trek.odds(**asked, **bought)}
-    if options.spend_after:
-        ways["With a point to spend after"] = trek_spend_after.odds(**asked, points=1)
-    else:
-        for name, spend in zip(("extra_dice", "keep_more", "keep_fewer"), list(Spend)[1:], strict=True):
-            ways[f"A point: {spend}"] = trek.odds(**asked, **bought | {name: bought[name] + 1})
-    return {way: odds.of("grade") for way, odds in ways.items()}
+    throw = gather(character, **asked)
+    names = {way: "As it stands" if way is Spend.NOTHING else f"A point: {way}" for way in Spend}
+    return {name: finish.odds(throw=throw.buying(way)).of("grade") for way, name in names.items()}
 
 
-def waiting(character: Character) -> Attempt:
-    if not character.pending:
-        raise Refused("No roll is waiting. Make one first.")
-    return character.pending
+@rule
+def spend_point(dice: Dice, character: Character, spend: Purchase = Spend.EXTRA_DIE) -> Character:
+    """With the option of spending after the roll: buy one thing, and pick again."""
+    pending = waiting(character)
+    if not pending.spend_after:
+        raise Refused("This game spends points before the roll, so it is too late.")
+    character = pay(character, pending.skill, pending.approach, 1)
+    throw, result = roll_and_keep(dice, f"A point ({spend}): {pending.skill}", pending.throw.buying(spend))
+    return replace(character, pending=replace(pending, throw=throw, result=result))
+
+
+def secret_to_use(character: Character) -> Secret | None:
+    if not character.pending or character.pending.rerolled:
+        return None
+    skill = plain(character.pending.skill)
+    return next((each for each in character.secrets if plain(each.skill) == skill and not each.used), None)
+
+
+@rule
+def reroll(dice: Dice, character: Character) -> Character:
+    """Use a Secret, once a scene. What points bought carries over, and only the second roll earns any."""
+    first, secret = waiting(character), secret_to_use(character)
+    if first.rerolled:
+        raise Refused("Let it Ride: the second roll stands.")
+    if not secret:
+        raise Refused(f"Let it Ride: only an unused Secret for {first.skill} allows a reroll.")
+    throw, result = roll_and_keep(dice, f"{secret.name} rerolls {first.skill}", replace(first.throw, hand=()))
+    return replace(
+        character,
+        secrets=changed(character.secrets, secret, used=True),
+        pending=replace(first, throw=throw, result=result, rerolled=True),
+    )
 
 
 def let_it_ride(character: Character, points: int, outcome: str) -> Character:
@@ -121,8 +167,8 @@ def let_it_ride(character: Character, points: int, outcome: str) -> Character:
 @rule
 def accept(dice: Dice, character: Character) -> Character:
     """Take the result and its points."""
-    result: Result = waiting(character).result
-    dice.note(f"The {result.grade} stands. Points gained: {result.points_gained}.")
+    result = waiting(character).result
+    dice.note(f"The {result.grade} stands, and gains {in_points(result.points_gained)}.")
     return let_it_ride(character, result.points_gained, str(result.grade))
 
 
@@ -131,9 +177,9 @@ def add_fallout(dice: Dice, character: Character, count: int, trouble: str) -> C
     if count and not trouble:
         raise Refused(f"This leaves {count} fallout. Name the trouble, then try again.")
     for _ in range(count):
-        taken = {key.name.casefold() for key in character.drives}
+        taken = {plain(key.name) for key in character.drives}
         names = (trouble if n == 1 else f"{trouble} ({n})" for n in range(1, len(taken) + 2))
-        name = next(name for name in names if name.casefold() not in taken)
+        name = next(name for name in names if plain(name) not in taken)
         dice.note(f"Fallout: {name}.")
         character = replace(character, fallout=(*character.fallout, Key(name)))
     return character
@@ -148,48 +194,26 @@ def add_stress(dice: Dice, character: Character, stress: int, trouble: str) -> C
 
 @rule
 def take_stress(dice: Dice, character: Character, trouble: Trouble = "") -> Character:
-    """One stress turns the failure into a success. It earns no point for failing."""
+    """Stress turns the failure into a success. It earns no point for failing."""
     result = waiting(character).result
     if result.grade is not Grade.FAILURE:
         raise Refused(f"The roll was a {result.grade}, so there is no failure to buy off.")
     points = result.points_gained - FAILURE_POINTS
-    dice.note(f"The failure is bought off. Points gained: {points}.")
-    return add_stress(dice, let_it_ride(character, points, "success, bought with stress"), 1, trouble)
-
-
-def can_reroll(character: Character) -> list[int]:
-    skill = character.pending.skill.casefold() if character.pending else None
-    return [i for i, each in enumerate(character.secrets) if each.skill.casefold() == skill and not each.used]
-
-
-@rule
-def reroll(dice: Dice, character: Character) -> Character:
-    """Use a Secret, once a scene. The second roll stands, and only it earns points."""
-    first = waiting(character)
-    if not can_reroll(character) or first.rerolled:
-        raise Refused(f"Let it Ride: only an unused Secret for {first.skill} allows a reroll, and only one.")
-    secret = character.secrets[can_reroll(character)[0]]
-    result = trek(
-        dice,
-        **on_the_sheet(character, first.skill, first.approach, first.difficulty),
-        extra_dice=first.extra_dice,
-        keep_more=first.keep_more,
-        keep_fewer=first.keep_fewer,
-    )
-    dice.note(f"{secret.name} rerolls {first.skill}, {result}.")
-    secrets = changed(character.secrets, secret, used=True)
-    return replace(character, secrets=secrets, pending=replace(first, result=result, rerolled=True))
+    dice.note(f"The failure is bought off, and gains {in_points(points)}.")
+    character = let_it_ride(character, points, "success, bought with stress")
+    return add_stress(dice, character, FAILURE_STRESS, trouble)
 
 
 @rule
 def take_hit(
     dice: Dice,
     character: Character,
-    critical: bool = False,
+    critical: Annotated[bool, "Critical hit"] = False,
     as_stress: Annotated[bool, "Take stress instead"] = True,
     trouble: Trouble = "",
 ) -> Character:
-    """A hit is 1 stress or 1 fallout. A critical hit is 2."""
+    """A hit is fallout, unless you take stress in its place."""
     settled(character)
+    dice.note("A critical hit." if critical else "A hit.")
     suffer = add_stress if as_stress else add_fallout
-    return suffer(dice, character, 2 if critical else 1, trouble)
+    return suffer(dice, character, CRITICAL_HIT if critical else HIT, trouble)

@@ -9,7 +9,7 @@ from rollbook.games.trek.roll import Grade
 def status(character: Character) -> dict[str, str]:
     lines = {"Scene": str(character.scene)}
     if waiting := character.pending:
-        lines["Waiting"] = f"{waiting.skill} against {waiting.difficulty}, {waiting.result}"
+        lines["Waiting"] = f"{waiting.skill} against {waiting.throw.difficulty}, {waiting.result}"
     if character.standing:
         rolls = ", ".join(f"{each.skill} ({each.outcome})" for each in character.standing)
         lines["Let it Ride"] = f"No new roll until the situation changes: {rolls}"
@@ -20,8 +20,8 @@ def has_failed(character: Character) -> bool:
     return character.pending is not None and character.pending.result.grade is Grade.FAILURE
 
 
-def may_reroll(character: Character) -> bool:
-    return bool(character.pending and not character.pending.rerolled and scene.can_reroll(character))
+def may_spend(character: Character) -> bool:
+    return character.pending is not None and character.pending.spend_after and character.points > 0
 
 
 SHEET = Sheet(
@@ -31,8 +31,9 @@ SHEET = Sheet(
         Move(growth.enlist, "Make the character"),
         Move(scene.attempt, "Roll", preview=scene.prospects),
         Move(scene.accept, "Accept the result", when=lambda character: character.pending),
+        Move(scene.spend_point, "Spend a point", when=may_spend),
         Move(scene.take_stress, "Take stress instead", when=has_failed),
-        Move(scene.reroll, "Reroll with a Secret", when=may_reroll),
+        Move(scene.reroll, "Reroll with a Secret", when=scene.secret_to_use),
         Move(scene.take_hit, "Take a hit"),
         Move(growth.hit_key, "Hit a Key"),
         Move(growth.change_situation, "The situation changes", "Scenes"),
