@@ -13,6 +13,7 @@ theme:
   font: false
   features: [navigation.instant]
 plugins: [rollbook]
+markdown_extensions: [pymdownx.details, pymdownx.superfences, {{pymdownx.tabbed: {{alternate_style: true}}}}]
 """
 
 

@@ -11,6 +11,7 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import Browser, ConsoleMessage, Page, Request, expect, sync_playwright
 
+from browser import game
 from browser.books import build, publish
 from browser.chromium import launch
 from browser.server import Server
@@ -75,6 +76,15 @@ def book_url(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
         # Instant navigation follows only the links in the sitemap, and each process has its own port.
         sitemap = server.directory / "sitemap.xml"
         sitemap.write_text(sitemap.read_text().replace(built_for, server.url))
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def game_url(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
+    """A small book with one of each widget."""
+    book = tmp_path_factory.mktemp("game")
+    with Server(book / "site", "/tiny/") as server:
+        publish(book, server.url, game.PAGES, {"game.py": game.RULES})
         yield server.url
 
 

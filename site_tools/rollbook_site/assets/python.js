@@ -34,6 +34,8 @@ let queue = [];
 let running;
 /** @type {Worker | undefined} */
 let worker;
+/** @type {{worker: Worker, missed: Event[], edition: string} | undefined} Begun by the page's head. */
+let headStart = Reflect.get(window, "rollbookHeadStart");
 /** @type {Status} */
 let status = { phase: "idle", message: "" };
 /** @type {Set<(status: Status) => void>} */
@@ -132,11 +134,27 @@ function spawn(config) {
         "in the book's folder, then open http://localhost:8000/.",
     );
   }
-  const own = worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  own.onmessage = (event) => own === worker && receive(event.data);
-  own.onerror = () => own === worker && fail("The dice could not load. Check your connection.");
-  own.postMessage(config);
+  const own = worker = headStart?.edition === edition ? headStart.worker : newWorker(config);
+  const missed = own === headStart?.worker ? headStart.missed : [];
+  if (own !== headStart?.worker) headStart?.worker.terminate();
+  headStart = undefined;
+
+  /** @param {Event} event */
+  const listen = (event) => {
+    if (own !== worker) return;
+    if (event instanceof MessageEvent) receive(event.data);
+    else fail("The dice could not load. Check your connection.");
+  };
+  own.onmessage = own.onerror = listen;
   receive({ type: "loading", progress: 0 });
+  missed.forEach(listen);
+}
+
+/** @param {Config} config */
+function newWorker(config) {
+  const fresh = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  fresh.postMessage(config);
+  return fresh;
 }
 
 /** @param {Worker} worker @param {Job} job */

@@ -1,31 +1,38 @@
 """What a page's <head> needs, to find its rules and start loading them."""
 
 import json
-from html import escape
 
 from rollbook_site.browser.bundle import ASSETS, Published
 
-# A classic script, because Chromium runs no module in a page that was opened from disk.
-FROM_DISK = """<script>if (location.protocol == "file:") addEventListener("DOMContentLoaded", () => {
-for (const status of document.querySelectorAll("rollbook-roller [role=status], [data-loader]"))
-status.textContent = "The dice cannot roll in a page opened from disk. Run \\"python -m http.server\\" " +
-"in the book's folder, then open http://localhost:8000/.";
-})</script>"""
+# A classic script: a module would wait behind the theme's own start-up, and Chromium runs none in a page
+# opened from disk. python.js takes over the worker, and the events that it has missed.
+HEAD_START = """<script>
+if (location.protocol == "file:") addEventListener("DOMContentLoaded", () => {
+  for (const status of document.querySelectorAll("rollbook-roller [role=status], [data-loader]"))
+    status.textContent = 'The dice cannot roll in a page opened from disk. Run "python -m http.server" ' +
+      "in the book's folder, then open http://localhost:8000/.";
+});
+else if (document.readyState == "loading") {
+  const config = JSON.parse(document.querySelector("meta[name=rollbook]").content);
+  const worker = new Worker("%s", { type: "module" }), missed = [];
+  worker.onmessage = worker.onerror = (event) => missed.push(event);
+  worker.postMessage(config);
+  window.rollbookHeadStart = { worker, missed, edition: config.edition };
+}
+</script>"""
 
 
 def head(published: Published, base: str, widgets: bool, offline: bool) -> str:
     """HTML for the very start of <head>. `base` leads from the page to the site's root."""
-    root = escape(f"{base.rstrip('/') or '.'}/" if base != "/" else base)
-    # An import's path must not look like a package's name.
-    assets = f"{'' if root.startswith(('/', './', '../')) else './'}{root}{ASSETS}"
+    root = f"{(base or '.').rstrip('/')}/"
+    assets = f"{root}{ASSETS}"
     config = json.dumps(published.config | {"offline": offline}, separators=(",", ":"))
     # The theme's own declaration would come after the first 1,024 bytes, where browsers stop looking.
     tags = ['<meta charset="utf-8">', f"<meta name=\"rollbook\" content='{config}'>"]
     if widgets:
         tags += [
-            f'<script type="module" async>import {{ start }} from "{assets}/python.js"; start();</script>',
-            *(f'<link rel="modulepreload" href="{assets}/{name}.js">' for name in ("worker", "downloads")),
-            FROM_DISK,
+            HEAD_START % f"{assets}/worker.js",
+            *(f'<link rel="modulepreload" href="{assets}/{name}.js">' for name in ("downloads", "python")),
         ]
     if offline:
         tags += [
