@@ -63,6 +63,8 @@ class RollbookPlugin(BasePlugin[Settings]):
         for file in files.media_files():  # A rules folder inside docs/ would be copied whole.
             if self.folder and Path(file.abs_src_path or "").resolve().is_relative_to(self.folder):
                 files.remove(file)
+        for file in files.documentation_pages():  # Even under --dirty, as its rules may have changed.
+            file.is_modified = lambda: True  # type: ignore[method-assign]
         for path, content in assets().items():
             files.append(File.generated(config, f"{ASSETS}/{path}", content=content))
 
@@ -92,8 +94,9 @@ class RollbookPlugin(BasePlugin[Settings]):
         self.book.write(Path(config.site_dir), config.site_name)
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
-        for folder in filter(None, [self.folder, ENGINE]):
-            server.watch(str(folder))
+        for folder in (self.folder, ENGINE):  # An engine that is being worked on holds rules too.
+            if folder and "site-packages" not in folder.parts[-2:]:
+                server.watch(str(folder))
 
     def on_shutdown(self) -> None:
         self.book.close()

@@ -72,7 +72,7 @@ class Input:
 
     def read(self, given: Any) -> Any:
         """The value meant by a Python value, JSON data or typed text."""
-        if self.optional and (given is None or (isinstance(given, str) and spelling(given) in ("", "none"))):
+        if self.optional and self._is_nothing(given):
             return None
         if self.kind in (int, float, Fraction):
             return self._number(given)
@@ -95,6 +95,12 @@ class Input:
         if get_origin(self.kind) in (Union, UnionType):
             return self._either(given)
         return _guess(given)
+
+    def _is_nothing(self, given: Any) -> bool:
+        """Blank text and "none" mean None, unless they could be a value."""
+        if not isinstance(given, str) or (self.kind is str and self.options() is None):
+            return given is None
+        return spelling(given) in {"", "none"} - {spelling(label(option)) for option in self.options() or ()}
 
     def _wrong(self, wanted: str, given: Any) -> RollbookError:
         return RollbookError(f"{self.name} must be {wanted}, not {clip(repr(given))}.")

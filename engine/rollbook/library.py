@@ -3,6 +3,7 @@
 import ast
 import importlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib.abc import Loader
@@ -51,7 +52,8 @@ class _Source(SourceFileLoader):
             return compile(tree, self.path, "exec", dont_inherit=True)
         except SyntaxError as error:
             source = f"\n    {error.text.strip()}" if error.text else ""
-            raise _explained(f"{place}, line {error.lineno or 1}: {error.msg}{source}") from None
+            advice = ". Save the file as UTF-8." if re.search("null bytes|utf-8", error.msg) else source
+            raise _explained(f"{place}, line {error.lineno or 1}: {error.msg}{advice}") from None
         except ValueError as error:
             raise _explained(f"{place} cannot be read ({error}). Save it as UTF-8.") from None
         except RollbookError as error:
@@ -79,7 +81,9 @@ class _Finder(Loader):
         if name in self.paths or name in self.packages:
             file = self.paths.get(name)
             loader = _Source(name, file) if file else None
-            return ModuleSpec(name, loader, origin=file, is_package=name in self.packages)
+            spec = ModuleSpec(name, loader, origin=file, is_package=name in self.packages)
+            spec.has_location = bool(file)
+            return spec
         own = f"{PACKAGE}.{name}"
         is_taken = name.partition(".")[0] in (*sys.stdlib_module_names, "icepool", "rollbook")
         return (
@@ -156,3 +160,8 @@ def modules() -> dict[str, ModuleType]:
     return {
         n.removeprefix(p): module for p in prefixes for n, module in sys.modules.items() if n.startswith(p)
     }
+
+
+def reading(rule: Rule[..., Any]) -> str:
+    """How dice notation was read, in words, since dialects disagree. A named rule needs no such thing."""
+    return "" if rule in rules.values() else f"{rule.name} is read as: {rule.summary}."

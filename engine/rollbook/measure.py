@@ -47,7 +47,7 @@ class Condition:
         if not found:
             raise RollbookError(f"{clip(text)!r} is not FIELD OP VALUE, such as 'quality >= 45'.")
         field, sign, value = found.groups()
-        quoted = len(value) > 1 and value[0] in "\"'“‘" and value[-1] in "\"'”’"
+        quoted = len(value) > 1 and value[0] in "\"'“\u2018" and value[-1] in "\"'”’"
         return Condition(field, _SIGNS.get(sign, sign), value[1:-1] if quoted else value)
 
     def __str__(self) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from enum import Enum
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from rollbook.html import charts
 from rollbook.html.charts import VIEWS, Series
 from rollbook.html.markup import Html, button, join, scroller, tag
 from rollbook.odds import Chance, Odds
-from rollbook.values import is_number, label
+from rollbook.values import Ranked, is_number, label
 
 _FEW = 12
 _BARS = 120
@@ -70,10 +71,16 @@ def _visible(rows: list[Row]) -> list[Row]:
     return [row for row in rows if min(row.least, row.most) >= _UNSEEN] if len(rows) > 40 else rows
 
 
+def has_order(results: Sequence[Any]) -> bool:
+    """Plain words are only listed alphabetically, so "at least" would mean nothing."""
+    return any(is_number(result) or isinstance(result, Enum) for result in results)
+
+
 def summary(odds: Odds[Any]) -> list[tuple[str, str]]:
     if not odds.is_numeric():
-        ranked = all(not isinstance(value, str | bool) for value in odds.results) or is_number(odds.median())
-        return [("Median", label(odds.median()))] if ranked else []
+        median = odds.median()
+        is_ranked = isinstance(median, Ranked) or any(map(is_number, odds.results))
+        return [("Median", label(median))] if is_ranked else []
     return [
         ("Mean", number(odds.mean())),
         ("Median", number(odds.median())),
@@ -98,17 +105,19 @@ def cell(chance: Chance, certain: bool, places: int = 2, **attributes: Any) -> H
 
 
 def _heights(row: Row, top: float) -> str:
-    return f"--exactly:{float(row.exactly) / top:.3f};--least:{float(row.least):.3f};--most:{float(row.most):.3f}"
+    exactly, least, most = map(float, (row.exactly, row.least, row.most))
+    return f"--exactly:{exactly / top:.3f};--least:{least:.3f};--most:{most:.3f}"
 
 
 def _table(rows: Sequence[Row], name: str, certain: bool, bars: bool) -> Html:
+    views = VIEWS if has_order([row.low for row in rows]) else {"exactly": "Chance"}
     top = max(float(row.exactly) for row in rows)
-    head = [tag("th", text, scope="col", data_only=view if bars else None) for view, text in VIEWS.items()]
+    head = [tag("th", text, scope="col", data_only=view if bars else None) for view, text in views.items()]
     body = (
         tag(
             "tr",
             tag("th", row.name, scope="row"),
-            (cell(getattr(row, view), certain, data_only=view if bars else None) for view in VIEWS),
+            (cell(getattr(row, view), certain, data_only=view if bars else None) for view in views),
             bars and tag("td.rb-bar", tag("i", style=_heights(row, top)), aria_hidden="true"),
             **row.marks(),
         )
@@ -155,7 +164,7 @@ def folded(table: Html, title: str) -> Html:
 
 
 def note(text: str) -> Html:
-    return tag("p.rb-note", text) if text else join()
+    return tag("p.rb-note", text) if text.strip() else join()
 
 
 def distribution(odds: Odds[Any], field: str, title: str) -> Html:
@@ -172,7 +181,7 @@ def distribution(odds: Odds[Any], field: str, title: str) -> Html:
     return tag(
         "figure.rb-figure",
         tag("figcaption", title),
-        toolbar(),
+        toolbar(has_order(odds.results)),
         body,
         bool(summary(odds)) and stats,
         note(caveat(odds)),
@@ -204,7 +213,7 @@ def overlay(named: dict[str, Odds[Any]], title: str) -> Html:
     if len(values) <= _ROWS:
         table = folded(_side_by_side(values, every, named), title)
     stats = tag(
-        "table.rb-table.rb-summary",
+        "table.rb-table",
         tag(
             "thead",
             tag("tr", (tag("th", text, scope="col") for text in ("Dice", "Mean", "Median", "Spread"))),

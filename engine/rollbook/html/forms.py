@@ -22,7 +22,7 @@ def as_text(value: Any) -> str:
     """A value as a form holds it."""
     if value is REQUIRED or value is None:
         return ""
-    return ", ".join(map(label, value)) if type(value) in (tuple, frozenset) else label(value)
+    return ", ".join(map(label, value)) if type(value) in (tuple, frozenset, list) else label(value)
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
@@ -49,7 +49,10 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
         return tag("label.rb-field.rb-wide", title, tag("select", items, name=name, data_slot=slot), hint)
     if field.kind is bool:
         return tag(
-            "label.rb-check", tag("input", type="checkbox", name=name, checked=value is True), title, hint
+            "label.rb-check.rb-wide" if len(field.label) > 11 else "label.rb-check",
+            tag("input", type="checkbox", name=name, checked=value is True),
+            title,
+            hint,
         )
     if field.kind is int:
         low, high = field.bounds.low, field.bounds.high
@@ -104,7 +107,7 @@ def filled(parts: Mapping[str, Input], record: Any) -> list[Input]:
 
 def real_dice() -> Html:
     box = tag("input", type="text", data_dice=True, placeholder="such as 3 5 1", autocomplete="off")
-    return tag("label.rb-field.rb-real", tag("span.rb-label", "Real dice, if you threw them"), box)
+    return tag("label.rb-field.rb-real", tag("span.rb-label", "Or your own dice"), box)
 
 
 def submit(text: str) -> Html:

@@ -9,7 +9,7 @@ from rollbook.errors import RollbookError
 from rollbook.figures import caveat, is_certain, number
 from rollbook.html import charts
 from rollbook.html.charts import VIEWS, Series
-from rollbook.html.distribution import cell, folded, note, toolbar
+from rollbook.html.distribution import cell, folded, has_order, note, summary, toolbar
 from rollbook.html.markup import Html, join, scroller, tag
 from rollbook.measure import Figure
 from rollbook.odds import Odds
@@ -122,7 +122,8 @@ def stacked(title: str, rows: Heading, every: Sequence[Odds[Any] | None], tools:
         raise RollbookError(
             f"This field has {len(results)} values, too many for columns. Use chance or mean."
         )
-    views = list(VIEWS) if tools else ["exactly"]
+    terms = ["Mean", "Median", "Spread"] if tools and all(odds.is_numeric() for odds in found) else []
+    views = list(VIEWS) if tools and has_order(results) else ["exactly"]
     head = (
         tag(
             "th",
@@ -152,16 +153,31 @@ def stacked(title: str, rows: Heading, every: Sequence[Odds[Any] | None], tools:
             "most": list(accumulate(exactly)),
         }
         cells = (cell(c, is_certain(odds), 1, data_only=view) for view in views for c in by_view[view])
-        body.append(tag("tr", tag("th", name, charts.stack(list(map(float, exactly))), scope="row"), cells))
+        body.append(
+            tag(
+                "tr",
+                tag("th", name, charts.stack(list(map(float, exactly))), scope="row"),
+                cells,
+                (tag("td", text) for term, text in summary(odds) if term in terms),
+            )
+        )
     table = tag(
         "table.rb-table.rb-stacked",
-        tag("thead", tag("tr", tag("th", rows.name, scope="col"), head)),
+        tag(
+            "thead",
+            tag(
+                "tr",
+                tag("th", rows.name, scope="col"),
+                head,
+                (tag("th", term, scope="col") for term in terms),
+            ),
+        ),
         tag("tbody", body),
     )
     return tag(
         "figure.rb-figure",
         tag("figcaption", title),
-        tools and toolbar(),
+        tools and toolbar(len(views) > 1),
         charts.legend(list(map(label, results)), "fill"),
         scroller(table, title),
         note(caveat(*found)),

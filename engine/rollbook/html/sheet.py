@@ -143,8 +143,7 @@ def editor(parts: Mapping[str, Input], data: Mapping[str, Any], path: str = "") 
             add = button(f"Add to {field.label}", "add", value=path + name, data_key=f"add-{path}{name}")
             groups.append(tag("fieldset", tag("legend", field.label), rows, add))
         elif inner is None:
-            shown = tuple(value) if isinstance(value, list) else value
-            plain.append(control(field, path + name, shown in (True, "yes") if field.kind is bool else shown))
+            plain.append(control(field, path + name, value in (True, "yes") if field.kind is bool else value))
         elif value is not None:
             groups.append(tag("fieldset", tag("legend", field.label), editor(inner, value, f"{path}{name}.")))
     return join(bool(plain) and tag("div.rb-fields", plain), groups)

@@ -52,49 +52,51 @@ def _count(sizes: Sequence[int]) -> str:
     return str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
 
 
-def _choice(choice: Choice, number: int, names: dict[Landed, str], live: bool) -> Html:
+def _choice(
+    choice: Choice, earlier: list[list[int]], names: dict[Landed, str], live: bool, paused: bool
+) -> Html:
+    usual = next(reversed(names.values()), "")  # A held die is drawn like the last one thrown.
     options = []
     for index, offered in enumerate(choice.offered):
         taken = index in choice.taken
-        face = (
-            die(offered, names.get(offered, "d6" if set(names.values()) == {"d6"} else ""), taken)
-            if choice.is_pick
-            else offered
-        )
+        face = die(offered, names.get(offered, usual), taken) if choice.is_pick else offered
         if live:
+            selector = "button.rb-pick" if choice.is_pick else "button.rb-button"
             best = index in choice.best and tag("small", "best")
+            marks = {"data_key": f"choice-{len(earlier)}-{index}", "aria_pressed": str(taken).lower()}
             options.append(
-                tag(
-                    "button.rb-pick" if choice.is_pick else "button.rb-button",
-                    face, best,
-                    type="button", data_action="choose", data_key=f"choice-{number}-{index}", value=index,
-                    aria_pressed=str(taken).lower(),
-                )
-            )  # fmt: skip
+                tag(selector, face, best, type="button", data_action="choose", value=index, **marks)
+            )
         elif choice.is_pick or taken:
             options.append(face)
+    if paused and choice.is_pick:
+        options.append(
+            tag("button.rb-button.rb-main", "Go on", type="button", data_action="choose", data_key="go-on")
+        )
     ask = f"{choice.ask}: {_count(choice.sizes)}" if choice.is_pick else choice.ask
-    hint = live and choice.is_pick and tag("span.rb-hint", " Tap a die to change the pick.")
     return tag(
         "div.rb-choice",
-        tag("span.rb-ask", ask, hint),
+        tag("span.rb-ask", ask, live and choice.is_pick and ". Tap a die to change the pick."),
         tag("div.rb-dice", options),
         role="group",
         aria_label=choice.ask,
         data_choice="several" if choice.is_pick else "one",
+        data_earlier=earlier,
     )
 
 
-def events(happened: Sequence[Throw | Choice | str], live: bool = True, notes: bool = True) -> Html:
-    """Dice that are offered in a pick are drawn there, and not twice."""
+def events(happened: Sequence[Throw | Choice | str], live: bool, notes: bool, paused: bool) -> Html:
+    """Dice that are offered in a pick are drawn only there. A choice is final once more dice land."""
     names = {landed: event.name for event in happened if isinstance(event, Throw) for landed in event.dice}
     offered = {
         each for event in happened if isinstance(event, Choice) and event.is_pick for each in event.offered
     }
     lines: list[Html] = []
     line: list[Html] = []
-    drawn = choices = 0
-    for event in happened:
+    drawn = 0
+    choices: list[list[int]] = []
+    last_throw = max((at for at, e in enumerate(happened) if isinstance(e, Throw) and e.dice), default=-1)
+    for at, event in enumerate(happened):
         if isinstance(event, Throw):
             dice = [each for each in event.dice if each not in offered]
             shown = [die(each, event.name, each.counted) for each in dice[: max(0, _MOST_DICE - drawn)]]
@@ -102,8 +104,9 @@ def events(happened: Sequence[Throw | Choice | str], live: bool = True, notes: b
             name = f"{event.count}{event.name}" if event.name[:1] == "d" else f"{event.count} × {event.name}"
             line += [tag("div.rb-dice", tag("span.rb-name", name, unseen(": ")), shown)] if shown else []
         elif isinstance(event, Choice):
-            line.append(_choice(event, choices, names, live))
-            choices += 1
+            is_last = not any(isinstance(later, Choice) for later in happened[at + 1 :]) if paused else False
+            line.append(_choice(event, choices[:], names, live and at > last_throw, is_last))
+            choices.append(event.taken)
         elif notes and drawn <= _MOST_DICE:
             lines.append(tag("li", line, tag("span.rb-said", event)))
             line = []

@@ -112,6 +112,7 @@ def axis(spec: Spec, key: str) -> Axis:
         else:
             raise RollbookError(f"'{key}' takes an input and its values, such as {{rank: 0..5}}.")
         labels = [str(each.get("label") or " / ".join(map(as_text, each.values()))) for each in settings]
+        labels = [re.sub(r"(?<!\w)-(?=\d)", "−", text) for text in labels]
         names = []
         for name in () if "label" in settings[0] else settings[0]:
             with at(name):
@@ -172,3 +173,8 @@ def describe(rule: Rule[..., Any], given: dict[str, Any]) -> str:
     return clip(
         ", ".join([rule.name, *(f"{name.replace('_', ' ')} {as_text(v)}" for name, v in given.items())]), 160
     )
+
+
+def rules_in(spec: Spec) -> list[Rule[..., Any]]:
+    names = [each.get("rule") for key in ("rows", "columns") for each in axis(spec, key).settings]
+    return [library.find_rule(name) for name in dict.fromkeys([spec.text("rule", ""), *names]) if name]

@@ -12,7 +12,6 @@ from rollbook.html.forms import flatten
 from rollbook.inputs import REQUIRED, Input
 from rollbook.measure import field_named
 from rollbook.odds import Chance
-from rollbook.rule import Rule
 from rollbook.thrown import Choice, Throw
 from rollbook.values import fields, label, to_data
 from rollbook.widgets.throw import throw
@@ -23,10 +22,6 @@ def _probability(chance: Chance) -> str:
         return format(Decimal(repr(chance)), "f")
     sys.set_int_max_str_digits(0)
     return f"{chance.numerator}/{chance.denominator}"
-
-
-def _reading(rule: Rule[..., Any]) -> str:
-    return "" if rule in library.rules.values() else f"{rule.name}: {rule.summary}"
 
 
 def odds(request: dict[str, Any]) -> dict[str, Any]:
@@ -46,7 +41,7 @@ def odds(request: dict[str, Any]) -> dict[str, Any]:
             for value, chance in part.entries
         ]
         tables.append({"field": name, "rows": rows, "summary": summary(part)})
-    return {"reading": _reading(rule), "tables": tables, "caveat": caveat(found)}
+    return {"reading": library.reading(rule), "tables": tables, "caveat": caveat(found)}
 
 
 def roll(request: dict[str, Any]) -> dict[str, Any]:
@@ -69,7 +64,7 @@ def roll(request: dict[str, Any]) -> dict[str, Any]:
         else:
             lines.append(event)
     data = {name: to_data(value) for name, value in fields(outcome.result).items()}
-    return {"reading": _reading(rule), "lines": lines, "text": label(outcome.result), "data": data}
+    return {"reading": library.reading(rule), "lines": lines, "text": label(outcome.result), "data": data}
 
 
 def _input(field: Input) -> dict[str, Any]:

@@ -2,16 +2,28 @@
 
 from typing import Any
 
+from rollbook import library
 from rollbook.errors import RollbookError
 from rollbook.figures import caveat, sentence
 from rollbook.html import forms, grids
-from rollbook.html.distribution import distribution
+from rollbook.html.distribution import distribution, note
 from rollbook.html.markup import Html, button, join, tag
 from rollbook.inputs import Input, input_named
 from rollbook.measure import Measure, field_named
 from rollbook.odds import Odds
 from rollbook.values import label
-from rollbook.widgets.axes import MEASURES, Axis, Point, axis, check_words, describe, measure_of, points, span
+from rollbook.widgets.axes import (
+    MEASURES,
+    Axis,
+    Point,
+    axis,
+    check_words,
+    describe,
+    measure_of,
+    points,
+    rules_in,
+    span,
+)
 from rollbook.widgets.spec import Built, Spec, at
 
 KEYS = ("rule", "with", "rows", "columns", *MEASURES, "given", "chart", "title", "switch")
@@ -20,7 +32,9 @@ KEYS = ("rule", "with", "rows", "columns", *MEASURES, "given", "chart", "title",
 def build(data: Any) -> Built:
     spec = Spec(data, *KEYS)
     if "switch" not in spec:
-        return table(spec, {})
+        built = table(spec, {})
+        built.html = join(Html(built.html), note(" ".join(map(library.reading, rules_in(spec)))))
+        return built
     name = spec.text("switch")
     inputs = spec.inputs(spec.rule().inputs)
     with at("switch"):

@@ -9,6 +9,7 @@ from typing import Any
 from rollbook import library
 from rollbook.errors import RollbookError, clip, unknown
 from rollbook.figures import sentence
+from rollbook.html.distribution import note
 from rollbook.html.markup import tag
 from rollbook.inputs import read_inputs, read_number
 from rollbook.measure import Figure, Measure
@@ -74,11 +75,7 @@ def build_value(data: Any) -> Built:
             if not key.startswith("_") and not callable(value) and not inspect.ismodule(value):
                 known.setdefault(key, []).append(value)
     if constant not in known:
-        raise RollbookError(
-            f"{unknown('constant', constant, sorted(known))}".replace(
-                "constant", f"constant in {home}" if home else "constant", 1
-            )
-        )
+        raise unknown("constant", constant, sorted(known))
     if len(set(map(label, known[constant]))) > 1:
         raise RollbookError(f"{constant} has several values. Name its module too, as in module.{constant}.")
     value = known[constant][0]
@@ -100,7 +97,12 @@ def build_example(data: Any) -> Built:
             raise RollbookError(outcome.need)
     title = spec.text("title", describe(rule, spec.mapping("with")))
     return Built(
-        tag("div.rb-example", tag("p.rb-title", title), outcome.html(label(outcome.result), live=False))
+        tag(
+            "div.rb-example",
+            tag("p.rb-title", title),
+            outcome.html(label(outcome.result), live=False),
+            note(library.reading(rule)),
+        )
     )
 
 

@@ -9,7 +9,7 @@ from rollbook import library
 from rollbook.errors import RollbookError, clip
 from rollbook.figures import is_certain, sentence
 from rollbook.html import forms
-from rollbook.html.distribution import cell, toolbar
+from rollbook.html.distribution import cell, note, toolbar
 from rollbook.html.markup import button, scroller, tag
 from rollbook.widgets.spec import Built, Spec, at
 from rollbook.widgets.throw import throw
@@ -24,7 +24,7 @@ def _ranges(text: str, top: int) -> list[tuple[float, float]]:
         return top if digits in ("0", "00", "000") and top == 10 ** len(digits) else int(digits)
 
     found: list[tuple[float, float]] = []
-    for part in re.sub("[−–—‑]", "-", text.lower()).replace(";", ",").split(","):
+    for part in re.sub("[−–—\u2011]", "-", text.lower()).replace(";", ",").split(","):
         part = part.strip()
         if match := re.fullmatch(rf"{_NUMBER}(?:\s*(?:-|\.\.|to)\s*{_NUMBER})?", part):
             low, high = read(match[1]), read(match[2] or match[1])
@@ -102,7 +102,14 @@ def build(data: Any) -> Built:
     drawn = scroller(tag("table.rb-table", tag("thead", head), tag("tbody", body)), title)
     html = table.spec.widget(
         "table",
-        tag("figure.rb-figure", tag("figcaption", title), toolbar(views=False), drawn, data_field="row"),
+        tag(
+            "figure.rb-figure",
+            tag("figcaption", title),
+            toolbar(views=False),
+            drawn,
+            not re.fullmatch(r"(?i)\d*d(?!66)\d+", table.head[0]) and note(library.reading(table.rule)),
+            data_field="row",
+        ),
         forms.form(tag("div.rb-actions", forms.submit("Roll"), forms.real_dice(), button("Share", "share"))),
         forms.loader(),
         tag("div.rb-outcome", role="status"),

@@ -112,7 +112,13 @@ def _values(inputs: dict[str, Input], request: dict[str, Any]) -> dict[str, Any]
     for name, text in request["inputs"].items():
         if text == "" and name in inputs and inputs[name].kind is int and not inputs[name].optional:
             raise RollbookError(f"{inputs[name].label} needs a whole number.")
-    return read_inputs(inputs, request["inputs"])
+    # A control that is as it was drawn keeps its value, which its text may only approximate.
+    drawn = forms.flatten(
+        {name: field.default for name, field in inputs.items() if field.default is not REQUIRED}
+    )
+    return read_inputs(
+        inputs, {name: text for name, text in request["inputs"].items() if drawn.get(name) != text}
+    )
 
 
 def odds(request: dict[str, Any]) -> dict[str, Any]:
@@ -148,4 +154,12 @@ def build_inline(data: Any) -> Built:
     read_inputs(inputs, {})
     control = button(spec.text("title"), "roll", title=rule.summary or None)
     trial = {"ask": "roller.roll", "spec": spec.data, "inputs": {}, "seed": 1}
-    return Built(spec.widget("dice", control, tag("output")), trials=[trial])
+    return Built(
+        spec.widget(
+            "dice",
+            control,
+            tag("output"),
+            bool(library.reading(rule)) and tag("small.rb-hint", f" ({rule.summary})"),
+        ),
+        trials=[trial],
+    )

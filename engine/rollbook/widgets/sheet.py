@@ -182,12 +182,17 @@ def build(data: Any) -> Built:
                 data_settings=True,
             ),
             forms.loader(),
-            tag("div.rb-body", tag("div", opened.makers(), data_part="card"), tag("div", data_part="moves")),
-            forms.real_dice(),
+            tag(
+                "div.rb-body",
+                tag("div", opened.makers(), data_part="card"),
+                forms.real_dice(),
+                tag("div", data_part="moves"),
+            ),
             tag(
                 "div.rb-dock",
                 tag("div.rb-outcome", role="status"),
                 tag("div.rb-actions", tag("div", data_part="prompts"), button("Undo", "undo", hidden=True)),
+                button("×", "away", aria_label="Put the result away"),
             ),
             tag("details.rb-fold", tag("summary", "Log"), tag("ol.rb-log", reversed=True)),
         ),
@@ -251,7 +256,8 @@ def edit(request: Request) -> dict[str, Any]:
     draft = request.get("draft") or to_data(opened.character)
     for path, text in request.get("inputs", {}).items():
         holder, key, _ = _find(opened, draft, path)
-        holder[key] = text
+        if text != forms.as_text(holder[key]):
+            holder[key] = text
     if path := request.get("add"):
         holder, key, field = _find(opened, draft, path)
         parts = (forms.item_of(field) or field).parts() or {}

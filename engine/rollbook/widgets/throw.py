@@ -10,10 +10,22 @@ from rollbook.figures import sentence
 from rollbook.html import table
 from rollbook.html.markup import Html, join, tag
 from rollbook.rule import Rule
-from rollbook.thrown import BadAnswer, Choice, NeedDice, Pause, SeededDice, Throw, Thrown, TypedDice, shows
+from rollbook.thrown import (
+    BadAnswer,
+    Choice,
+    NeedChoice,
+    NeedDice,
+    Pause,
+    SeededDice,
+    Throw,
+    Thrown,
+    TypedDice,
+    shows,
+)
 from rollbook.values import label
 
 MOST_TYPED = 10 * limits.DRAWS
+_GO_ON = "Make your choice to go on."
 
 
 @dataclass
@@ -23,6 +35,8 @@ class Outcome:
     dice: Thrown
     result: Any = None
     need: str = ""
+    paused: bool = False
+    """Whether more dice wait on the last choice."""
 
     def notes(self) -> list[str]:
         return [event for event in self.dice.events if isinstance(event, str)]
@@ -31,12 +45,9 @@ class Outcome:
         throws = (event for event in self.dice.events if isinstance(event, Throw))
         return [label(each.face) for throw in throws for each in throw.dice]
 
-    def choices(self) -> list[list[int]]:
-        return [event.taken for event in self.dice.events if isinstance(event, Choice)]
-
     def html(self, text: str, live: bool = True, notes: bool = True) -> Html:
         verdict = tag("p.rb-need", self.need) if self.need else tag("p.rb-result", sentence(text))
-        return join(verdict, table.events(self.dice.events, live, notes))
+        return join(verdict, table.events(self.dice.events, live, notes, self.paused))
 
     def reply(self, text: str, notes: bool = True) -> dict[str, Any]:
         html = self.html(text, notes=notes)
@@ -45,7 +56,7 @@ class Outcome:
             "done": not self.need,
             "text": text,
             "faces": self.faces(),
-            "choices": self.choices(),
+            "choosing": isinstance(self.dice.stopped, NeedChoice),
         }
 
 
@@ -77,6 +88,7 @@ def throw(
     outcome.need = _need(
         dice, may_throw_none="move" in request
     )  # A sheet has one box of dice for every move.
+    outcome.paused = outcome.need == _GO_ON
     return outcome
 
 
@@ -91,7 +103,7 @@ def _need(dice: Thrown, may_throw_none: bool) -> str:
     if isinstance(stop, Pause):
         choice = next(event for event in reversed(dice.events) if isinstance(event, Choice))
         if len(choice.taken) in choice.sizes:
-            return "Make your choice to go on."
+            return _GO_ON
         wanted = " or ".join(map(str, choice.sizes))
         return f"Choose {wanted}. You have chosen {len(choice.taken)}."
     if stop:

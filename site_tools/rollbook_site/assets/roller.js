@@ -4,21 +4,24 @@ import { all, element, fillForm, one, readForm, redraw } from "./dom.js";
 import { markRoll } from "./figures.js";
 import { record } from "./log.js";
 import * as storage from "./storage.js";
-import { choose, newSource, useUp } from "./throws.js";
+import { choose, newSource, settleBox } from "./throws.js";
 import { Widget } from "./widget.js";
 
 /** @typedef {import("./throws.js").Source & {inputs: Record<string, string>}} Roll */
 
 export class TableRoller extends Widget {
   request = "table.roll";
-  /** The roll on show, and its key in the log. @type {{roll: Roll, key: string | null} | undefined} */
+  /** The roll on show, and its key in the log. @type {{roll: Roll, key: string | null, isShort?: boolean} | undefined} */
   last;
   /** @type {Record<string, string>} */
   marks = {};
 
   /** @override */
   submitted() {
-    this.roll({ inputs: readForm(this.form), ...newSource(this) }, storage.newKey("roll "));
+    this.roll({
+      inputs: readForm(this.form),
+      ...newSource(this, this.last?.isShort ? this.last.roll : undefined),
+    }, storage.newKey("roll "));
   }
 
   /** @override @returns {Widget["actions"]} */
@@ -26,8 +29,10 @@ export class TableRoller extends Widget {
     return {
       ...super.actions,
       roll: () => this.submitted(),
-      choose: (button) =>
-        this.last && this.roll({ ...this.last.roll, choices: choose(this.status, button) }, this.last.key),
+      choose: (button) => {
+        const choices = choose(button);
+        if (choices && this.last) this.roll({ ...this.last.roll, choices }, this.last.key);
+      },
     };
   }
 
@@ -43,7 +48,8 @@ export class TableRoller extends Widget {
     if (reply.error) return this.fail(reply.error);
     this.status.toggleAttribute("data-fresh", !roll.choices);
     redraw(this.status, reply.html);
-    if (reply.done) useUp(this, roll);
+    this.last.isShort = !reply.done;
+    settleBox(this, roll, reply.done);
     if (!isLogged) this.status.append(element("span", "rb-error", `The log: ${storage.NOT_SAVED}`));
   }
 

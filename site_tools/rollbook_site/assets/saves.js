@@ -3,6 +3,29 @@
 import * as storage from "./storage.js";
 
 const UNDO_STEPS = 100;
+const CLAIM_MS = 2000;
+
+/** The claims that this tab holds. @type {Set<string>} */
+const held = new Set();
+
+/**
+ * Claim the right to replace one text of one save. Another tab's write takes a moment to show in this one, so
+ * reading first is not enough. A claim outlasts that moment. There are no locks on plain HTTP.
+ * @param {string} name
+ * @returns {Promise<boolean> | true}
+ */
+function claim(name) {
+  if (held.has(name) || !navigator.locks) return true;
+  return new Promise((resolve) => {
+    navigator.locks.request(name, { ifAvailable: true }, async (lock) => {
+      resolve(Boolean(lock));
+      if (!lock) return;
+      held.add(name);
+      await new Promise((done) => setTimeout(done, CLAIM_MS));
+      held.delete(name);
+    }).catch(() => resolve(true));
+  });
+}
 
 export class Save {
   /** Earlier texts, for undo. @type {string[]} */
@@ -33,10 +56,10 @@ export class Save {
    * @param {string | null} expected The text that the change was made from.
    * @param {string} text
    * @param {boolean} [amends] Whether it replaces the last change, as a new pick of the same dice does.
-   * @returns {boolean} False if another tab got there first, and nothing was written.
+   * @returns {Promise<boolean>} False if another tab got there first, and nothing was written.
    */
-  commit(expected, text, amends) {
-    if (storage.read(this.key) !== expected) return false;
+  async commit(expected, text, amends) {
+    if (!await claim(`${this.key} ${expected}`) || storage.read(this.key) !== expected) return false;
     if (expected && !amends) this.#history = [...this.#history, expected].slice(-UNDO_STEPS);
     this.text = text;
     this.isStored = storage.write(this.key, text);

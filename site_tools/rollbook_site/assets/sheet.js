@@ -5,14 +5,14 @@ import { record } from "./log.js";
 import { applyChoices } from "./plug-ins.js";
 import { Save } from "./saves.js";
 import * as storage from "./storage.js";
-import { choose, newSource, useUp } from "./throws.js";
+import { choose, newSource, settleBox } from "./throws.js";
 import { Widget } from "./widget.js";
 
 const FILE_BYTES = 1_000_000;
 
 /**
  * @typedef {import("./throws.js").Source & {move: string, inputs: object, save: string | null}} Request
- * @typedef {{request: Request, logKey: string, isStored?: boolean, isOpen?: boolean}} Play
+ * @typedef {{request: Request, logKey: string, isStored?: boolean, isOpen?: boolean, isShort?: boolean}} Play
  */
 
 export class Sheet extends Widget {
@@ -32,8 +32,14 @@ export class Sheet extends Widget {
     return one(this, `[data-part=${name}]`);
   }
 
+  /** @param {string} move */
+  #formFor(move) {
+    return all(this, "form[data-move]").find((form) => form.dataset.move === move);
+  }
+
   /** @param {() => unknown} step */
   #then(step) {
+    one(this, ".rb-dock").toggleAttribute("data-away", false);
     this.#steps = this.#steps.then(step).catch(reportError);
   }
 
@@ -56,6 +62,11 @@ export class Sheet extends Widget {
         this.#then(() => this.#catchUp());
       }
     }, this.signal);
+    // Enter finishes a move that was short of dice.
+    one(this, "[data-dice]").onkeydown = (/** @type {KeyboardEvent} */ { key }) => {
+      const form = this.#play?.isShort && this.#formFor(this.#play.request.move);
+      if (key === "Enter" && form) this.submitted(form);
+    };
     const keys = storage.keys(this.#start), last = storage.read(`open ${this.#name}`);
     if (keys.length) {
       // Hold the room that it took last time, so that the page does not jump when Python is ready.
@@ -120,6 +131,7 @@ export class Sheet extends Widget {
     );
     one(this, "[data-action=undo]").hidden = !this.#save.canUndo || Boolean(this.#editing);
     all(this, "form:has(.rb-preview)").forEach((form) => this.#preview(form));
+    this.#part("prompts").inert = false;
     body.style.minHeight = "";
     if (reply.file) storage.write(`height ${this.#name} ${innerWidth}`, `${body.offsetHeight}px`);
     if (hadFocus && !this.contains(document.activeElement)) {
@@ -146,9 +158,7 @@ export class Sheet extends Widget {
     } else if (control.type === "file") {
       const [file] = control.files;
       control.value = "";
-      if (file?.size > FILE_BYTES) {
-        this.fail(`A character file may be at most ${FILE_BYTES.toLocaleString()} bytes.`);
-      } else if (file) this.#then(async () => this.#import(await file.text()));
+      if (file) this.#then(() => this.#importFile(file));
     } else if (control.form === this.form) {
       storage.write(`settings ${this.#name}`, JSON.stringify(readForm(this.form)));
       this.#then(() => this.#save.text && !this.#editing && this.#view());
@@ -159,8 +169,22 @@ export class Sheet extends Widget {
   submitted(form) {
     if (form.matches("[data-editor]")) return this.#then(() => this.#edit({ finish: true }));
     if (form === this.form) return;
-    const request = { move: form.dataset.move ?? "", inputs: readForm(form), ...newSource(this) };
+    const short = this.#play?.isShort && this.#play.request.move === form.dataset.move
+      ? this.#play
+      : undefined;
+    const request = {
+      move: form.dataset.move ?? "",
+      inputs: readForm(form),
+      ...newSource(this, short?.request),
+    };
     this.#then(async () => {
+      if (short?.isStored) {
+        // A changed choice called for more dice. They finish that move, and do not start another.
+        const earlier = short.request;
+        return this.#playOut(
+          Object.assign(short, { request: { ...earlier, dice: request.dice ?? earlier.dice } }),
+        );
+      }
       if (this.#play?.isOpen) return one(this.status, "[data-action=choose]")?.focus();
       const play = { request: { ...request, save: this.#save.text }, logKey: storage.newKey("roll ") };
       await this.#playOut(play, form);
@@ -172,26 +196,25 @@ export class Sheet extends Widget {
     const expected = play.isStored ? this.#save.text : play.request.save;
     const reply = await this.#ask("play", play.request);
     this.#play = reply.error ? undefined : play;
-    play.isOpen = !reply.done && reply.html?.includes("data-choice");
-    this.#part("prompts").inert = play.isOpen;
+    play.isOpen = Boolean(reply.choosing);
+    play.isShort = !reply.done && !reply.choosing;
+    this.#part("prompts").inert = !reply.error && !reply.done;
     if (reply.error) return this.fail(reply.error);
-    if (reply.done && !this.#save.commit(expected, JSON.stringify(reply.file), play.isStored)) {
+    if (reply.done && !await this.#save.commit(expected, JSON.stringify(reply.file), play.isStored)) {
       if (play.isStored) return this.#catchUp();
       this.#save.refresh(); // Another tab moved first, so this move is played on top of that one.
       return this.#playOut({ ...play, request: { ...play.request, save: this.#save.text } }, form);
     }
     this.status.toggleAttribute("data-fresh", !play.request.choices);
     redraw(this.status, reply.html);
-    if (!reply.done) return;
+    if (reply.faces.length) settleBox(this, play.request, reply.done);
+    if (!reply.done) return void (one(this, "[data-action=undo]").hidden = false);
     play.isStored = true;
     // What was paid for one roll should not be paid again unawares.
     for (const box of form ? all(form, "input") : []) {
       Object.assign(box, { value: box.defaultValue, checked: box.defaultChecked });
     }
-    if (reply.faces.length) {
-      useUp(this, play.request);
-      record(play.logKey, { ...reply, about: reply.file.name });
-    }
+    if (reply.faces.length) record(play.logKey, { ...reply, about: reply.file.name });
     this.#stored(reply);
   }
 
@@ -206,18 +229,29 @@ export class Sheet extends Widget {
   }
 
   /** Keep a character as a new one. @param {any} reply @param {string} message */
-  #add(reply, message) {
+  async #add(reply, message) {
     this.#switchTo(storage.newKey(this.#start));
-    this.#save.commit(null, JSON.stringify(reply.file));
+    await this.#save.commit(null, JSON.stringify(reply.file));
     this.status.replaceChildren(element("p", "rb-result", message));
     this.#stored(reply);
+  }
+
+  /** @param {File} file */
+  async #importFile(file) {
+    if (file.size > FILE_BYTES) {
+      return this.fail(`A character file may be at most ${FILE_BYTES.toLocaleString("en")} bytes.`);
+    }
+    const decoding = file.arrayBuffer().then((bytes) =>
+      new TextDecoder("utf-8", { fatal: true }).decode(bytes)
+    );
+    await decoding.then((text) => this.#import(text), () => this.fail(`${file.name} is not UTF-8 text.`));
   }
 
   /** @param {string} text */
   async #import(text) {
     const reply = await this.#ask("view", { save: text || " " });
     if (reply.error) this.fail(`Nothing was imported. ${reply.error}`);
-    else this.#add(reply, `${reply.file.name} is imported.`);
+    else await this.#add(reply, `${reply.file.name} is imported.`);
   }
 
   /** @param {object} change */
@@ -234,7 +268,7 @@ export class Sheet extends Widget {
     this.#editing = reply.done ? undefined : { draft: reply.draft, from };
     this.status.innerHTML = reply.html ?? "";
     if (!reply.done) this.#draw(reply);
-    else if (this.#save.commit(from, JSON.stringify(reply.file))) this.#stored(reply);
+    else if (await this.#save.commit(from, JSON.stringify(reply.file))) this.#stored(reply);
     else {this.#add(
         reply,
         "Another tab changed this character meanwhile, so your edit is kept as a second one.",
@@ -242,10 +276,9 @@ export class Sheet extends Widget {
   }
 
   async #undo() {
-    const isUnplayed = this.#play?.isOpen && !this.#play.isStored;
+    const isUnplayed = this.#play && !this.#play.isStored;
     this.#play = undefined;
-    this.#part("prompts").inert = false;
-    const text = isUnplayed || this.#save.undo() ? "Undone." : "There is nothing to undo in this tab.";
+    const text = isUnplayed || await this.#save.undo() ? "Undone." : "There is nothing to undo in this tab.";
     await this.#view();
     this.status.replaceChildren(element("p", "rb-result", text));
   }
@@ -274,6 +307,7 @@ export class Sheet extends Widget {
       ...super.actions,
       new: () => this.#then(() => this.#open()),
       import: () => one(this, "[type=file]").click(),
+      away: () => one(this, ".rb-dock").toggleAttribute("data-away", true),
       export: () => this.#export(),
       delete: () => this.#delete(),
       undo: () => this.#then(() => this.#undo()),
@@ -287,12 +321,13 @@ export class Sheet extends Widget {
           return this.#view();
         }),
       tap: ({ value, dataset }) => {
-        const form = all(this, "form[data-move]").find((each) => each.dataset.move === dataset.move);
+        const form = this.#formFor(dataset.move);
         fillForm(form, { [dataset.input]: value });
         this.submitted(form);
       },
       choose: (button) => {
-        const play = this.#play, choices = choose(this.status, button);
+        const play = this.#play, choices = choose(button);
+        if (!choices) return;
         this.#then(() =>
           play && play === this.#play &&
           this.#playOut(Object.assign(play, { request: { ...play.request, choices } }))

@@ -4,28 +4,46 @@ import { all, one } from "./dom.js";
 
 /** @typedef {{seed?: number, dice?: string, choices?: number[][]}} Source */
 
-/** The faces in a widget's box for real dice or, if it is empty, a new seed. @param {Element} widget @returns {Source} */
-export function newSource(widget) {
+/**
+ * The faces in a widget's box for real dice or, if it is empty, a new seed.
+ * @param {Element} widget
+ * @param {Source} [unfinished] A roll that was short of dice. More faces carry it on, with its choices.
+ * @returns {Source}
+ */
+export function newSource(widget, unfinished) {
   const dice = one(widget, "[data-dice]")?.value.trim();
-  return dice ? { dice } : { seed: crypto.getRandomValues(new Uint32Array(1))[0] };
-}
-
-/** Empty that box once its faces are used, so that the next roll is a new one. @param {Element} widget @param {Source} source */
-export function useUp(widget, source) {
-  const box = one(widget, "[data-dice]");
-  if (box?.value.trim() === source.dice && box) box.value = "";
+  if (!dice) return { seed: crypto.getRandomValues(new Uint32Array(1))[0] };
+  return unfinished?.dice && dice.startsWith(unfinished.dice)
+    ? { dice, choices: unfinished.choices }
+    : { dice };
 }
 
 /**
- * Press one option, and give the choices up to its own. Later ones may no longer arise.
- * @param {Element} outcome
- * @param {any} button
+ * Empty that box once its faces are used, so that the next roll is a new one. Put them back if more are needed.
+ * @param {Element} widget
+ * @param {Source} source
+ * @param {boolean} isDone
  */
-export function choose(outcome, button) {
-  const groups = all(outcome, "[data-choice]"), group = button.closest("[data-choice]");
-  if (group.dataset.choice === "one") all(group, "button").forEach((other) => other.ariaPressed = "false");
-  button.ariaPressed = String(button.ariaPressed !== "true");
-  return groups.slice(0, groups.indexOf(group) + 1).map((each) =>
-    all(each, "[aria-pressed=true]").map((b) => +b.value)
-  );
+export function settleBox(widget, { dice }, isDone) {
+  const box = one(widget, "[data-dice]");
+  if (dice && isDone && box.value.trim() === dice) box.value = "";
+  if (dice && !isDone && !box.value) box.value = `${dice} `;
+}
+
+/**
+ * Press one option, and give the choices up to its own, as later ones may no longer arise. A pick that more
+ * dice depend on gives nothing until the reader goes on.
+ * @param {any} button
+ * @returns {number[][] | undefined}
+ */
+export function choose(button) {
+  const group = button.closest("[data-choice]"), options = all(group, "[aria-pressed]");
+  if (group.dataset.choice === "one") {
+    options.forEach((option) => option.ariaPressed = String(option === button));
+  } else if (options.includes(button)) button.ariaPressed = String(button.ariaPressed !== "true");
+  if (options.includes(button) && one(group, ".rb-main")) return undefined;
+  return [
+    ...JSON.parse(group.dataset.earlier),
+    all(group, "[aria-pressed=true]").map((option) => +option.value),
+  ];
 }

@@ -1,4 +1,4 @@
-"""`rollbook diff`: what a change did to the book's odds. The old book is unpacked elsewhere and read there."""
+"""`rollbook diff`: what a change did to the book's odds. The old book is unpacked and read elsewhere."""
 
 import io
 import re
@@ -113,7 +113,7 @@ def _at_ref(book: Project, ref: str, progress: Progress) -> Tables:
 
 
 def _changes(before: dict[str, tuple[float, bool]], after: dict[str, tuple[float, bool]]) -> list[Change]:
-    """A result that only one side of a distribution has is at 0% on the other. A new cell of a grid is not."""
+    """A result that a distribution has gained or lost was at 0%. A new cell of a grid has no past."""
     changes = []
     for cell, (_, is_chance) in (before | after).items():
         if (cell in before and cell in after) or re.search("(^|: )= ", cell):

@@ -76,7 +76,7 @@ class _Fences(Preprocessor):
         html = page.render(name, read, lambda: page.line_of(block, at))
         if name == "rule-source" and not html.startswith('<span class="rb-error">'):
             return ["``````python", *html.strip("\n").split("\n"), "``````"]
-        # Material's search ends an exclusion at the first closing tag of its name, so no widget uses this one.
+        # Material's search ends an exclusion at the first closing tag of its name, so no widget uses this.
         return [self.md.htmlStash.store(f'<section class="rb" data-search-exclude>{html}</section>')]
 
 
