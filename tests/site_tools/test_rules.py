@@ -1,0 +1,102 @@
+"""Loading a book's rules, and the child process that they run in."""
+
+import pytest
+
+from rollbook_site import rules as rules_module
+from rollbook_site.rules import Rules
+
+POOL = """
+from dataclasses import dataclass
+from rollbook import Dice, rule
+
+@dataclass(frozen=True)
+class Hit:
+    damage: int
+
+@rule
+def hit(dice: Dice, pool: int) -> Hit:
+    return Hit(dice.roll(pool, 1).total())
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    started = []
+
+    def start(**files):
+        for name, content in files.items():
+            path = tmp_path / "rules" / f"{name.replace('__', '/')}.py"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        started.append(Rules(tmp_path / "rules"))
+        return started[-1]
+
+    yield start
+    for rules in started:
+        rules.close()
+
+
+def roll(rules, name, **inputs):
+    reply = rules.ask({"ask": "roll", "rule": name, "inputs": inputs})
+    return reply.get("error") or reply["data"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        POOL,
+        "from __future__ import annotations\n" + POOL,
+        "\ufeff" + POOL.replace("\n", "\r\n"),
+        POOL.replace("    ", "\t"),
+    ],
+)
+def test_a_rule_file_as_people_save_it_has_a_whole_number_input(load, source):
+    rules = load(game=source)
+    assert roll(rules, "hit", pool="3") == {"damage": 3}
+    assert "pool must be a whole number" in roll(rules, "hit", pool="2.5")
+
+
+@pytest.mark.parametrize("way", ["import helpers", "from . import helpers", "from rules import helpers"])
+def test_a_helper_module_is_one_module_however_it_is_imported(load, way):
+    game = f"{way}\nimport rules.helpers\nfrom rollbook import rule\n@rule\ndef same(dice):\n    return helpers is rules.helpers"
+    assert roll(load(game=game, helpers="X = 1"), "same") == {"result": True}
+
+
+def test_rules_in_a_subfolder_and_notation_in_a_variable_are_offered(load):
+    rules = load(deep__game=POOL, math="from rollbook import notation\nflat_five = notation('5d1')")
+    assert (roll(rules, "hit", pool=1), roll(rules, "flat-five")) == ({"damage": 1}, {"result": 5})
+
+
+@pytest.mark.parametrize(
+    ("source", "says"),
+    [
+        ("\n\ndef broken(:", "rules/game.py, line 3"),
+        ("\nimport random", "rules/game.py, line 2: this file imports random"),
+        ("X = 1\nY = X / 0", "rules/game.py, line 2: ZeroDivisionError"),
+        ("import nowhere_at_all", "rules/game.py, line 1: ModuleNotFoundError"),
+        ("raise SystemExit", "rules/game.py, line 1"),
+        ("X = 'café'".encode("cp1252"), "rules/game.py"),
+        ("X = 1".encode("utf-16"), "UTF-8"),
+        ("#" * 1_000_001, "over 1,000,000 bytes"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_file_that_cannot_be_loaded_names_the_place(load, source, says):
+    assert says in load(game=source).load()
+
+
+def test_two_rules_of_one_name_are_refused(load):
+    assert "hit is defined in both rules.a and rules.b" in load(a=POOL, b=POOL).load()
+
+
+def test_a_rule_that_never_returns_is_stopped_and_the_next_request_works(load):
+    rules = load(game=POOL + "\n@rule\ndef spin(dice):\n    while True: pass\n")
+    assert "rules/game.py, line 15: The rule ran for" in roll(rules, "spin")
+    assert roll(rules, "hit", pool=2) == {"damage": 2}
+
+
+def test_a_rule_stuck_in_one_operation_is_stopped(load, monkeypatch):
+    rules = load(game=POOL + "\n@rule\ndef huge(dice, n=9):\n    return n ** n ** n\n")
+    rules.load()
+    monkeypatch.setattr(rules_module, "_PATIENCE_SECONDS", 1)
+    assert "no answer in 1 seconds" in roll(rules, "huge")
