@@ -10,6 +10,7 @@ from rollbook.errors import RollbookError, TooBig
 from rollbook.hands import Hand
 from rollbook.questions import View
 from rollbook.roll import Roll, how_many
+from rollbook.values import in_order
 
 if TYPE_CHECKING:
     from rollbook.rule import Rule
@@ -78,14 +79,15 @@ class Dice(ABC):
         """
         there = roll._size()
         wanted = keep if isinstance(keep, range) else [how_many(keep, "keep")]
-        sizes = tuple(size for size in range(there + 1) if size in wanted) or (there if wanted else 0,)
+        sizes = tuple([size for size in range(there + 1) if size in wanted]) or (there if wanted else 0,)
         return roll._dice._pick(roll._view, sizes, prefer, ask)
 
     def choose(
         self, options: Iterable[T], *, prefer: Callable[[T], Any] | None = None, ask: str = "Choose"
     ) -> T:
         """The player takes one of `options`. Odds assume the one `prefer` scores highest, or the first."""
-        offered = tuple(options)
+        # A set's own order differs between the host and the browser.
+        offered = in_order(options) if isinstance(options, set | frozenset) else tuple(options)
         if not offered:
             raise RollbookError("There is nothing to choose from.")
         return self._choose(offered, prefer, ask)

@@ -1,13 +1,12 @@
-"""A die: its faces, their weights, and what rerolling and exploding make of them."""
+"""A die: its faces, their weights, and those on which it is thrown again."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rollbook import limits
-from rollbook.cache import Cache
+from rollbook.cache import COUNTED, counted
 from rollbook.errors import RollbookError, TooBig, clip
-from rollbook.values import identity, is_number, label, order
+from rollbook.values import identity, in_order, is_number, label
 
 
 class Die:
@@ -24,7 +23,7 @@ class Die:
         if len(truths) > len(merged):
             raise RollbookError("A die cannot have both True and 1, or both False and 0, among its faces.")
         self.name = name
-        self.faces = tuple(sorted(merged, key=order))
+        self.faces = in_order(merged)
         self.weights = tuple(merged[face] for face in self.faces)
         self.out_of = out_of or sum(self.weights)
         self._key = identity(self.faces), self.weights, self.out_of
@@ -44,34 +43,34 @@ class Die:
         return Die([side for side in self.sides() if side[0] in kept], self.name)
 
 
-_DICE: Cache[Die] = Cache(100_000)
-
-
 def as_die(spec: object) -> Die:
     """The die meant by a number of sides or a sequence of faces."""
-    if type(spec) is int:
-        if die := _DICE.get(spec):
-            return die
-        if spec < 1:
-            raise RollbookError(f"A die needs at least one side, not {spec}.")
-        _check_sides(spec)
-        return _DICE.keep(spec, Die([(face, 1) for face in range(1, spec + 1)], f"d{spec}"), spec + 10)
-    if not isinstance(spec, Sequence) or isinstance(spec, str):
+    if type(spec) is not int and (not isinstance(spec, Sequence) or isinstance(spec, str)):
         raise RollbookError(f"A die is a number of sides, a sequence of faces or a rule, not {spec!r}.")
-    _check_sides(len(spec))
-    key: Hashable = identity(tuple(spec))
-    if die := _DICE.get(key):
-        return die
-    if not spec:
-        raise RollbookError("A die needs at least one face.")
-    name = clip(",".join(label(face) or "blank" for face in spec), 40)
-    name = {"-1,0,1": "dF", "-1,-1,0,0,1,1": "dF"}.get(name, f"d[{name}]")
-    return _DICE.keep(key, Die([(face, 1) for face in spec], name), len(spec) + 10)
-
-
-def _check_sides(sides: int) -> None:
+    # A replay throws the very same tuple again and again. It is kept too, so its id is not reused.
+    known: tuple[Die, object] | None = COUNTED.get(spec if type(spec) is int else (id(spec),))
+    if known:
+        return known[0]
+    sides = spec if isinstance(spec, int) else len(spec)
+    if sides < 1:
+        raise RollbookError(f"A die needs at least one side, not {sides}.")
     if sides > limits.SIDES:
         raise TooBig(f"A die may have at most {limits.SIDES:,} sides, not {sides:,}. Use a smaller die.")
+    if isinstance(spec, int):
+        die = Die([(face, 1) for face in range(1, spec + 1)], f"d{spec}")
+        COUNTED.keep(spec, (die, spec), sides + 10)
+        return die
+    die = _listed(tuple(spec), identity(tuple(spec)))
+    if type(spec) is tuple and sides > 2:
+        COUNTED.keep((id(spec),), (die, spec), sides + 10)
+    return die
+
+
+@counted(lambda die: len(die.faces))
+def _listed(faces: tuple[Any, ...], _: Hashable) -> Die:
+    name = clip(",".join(label(face) or "blank" for face in faces), 40)
+    name = {"-1,0,1": "dF", "-1,-1,0,0,1,1": "dF"}.get(name, f"d[{name}]")
+    return Die([(face, 1) for face in faces], name)
 
 
 class Again(NamedTuple):
@@ -86,11 +85,11 @@ class Again(NamedTuple):
 def throw_again(die: Die, *conditions: Any) -> Again:
     """Read `dice.roll`'s options. Each is a face, several faces, or True for the obvious one."""
     hashable = tuple(tuple(c) if isinstance(c, list | set) else c for c in conditions)
-    return _throw_again(die, *hashable)
+    return _throw_again(die, hashable, tuple(map(type, hashable)))
 
 
-@lru_cache(maxsize=256, typed=True)
-def _throw_again(die: Die, *conditions: Any) -> Again:
+@counted(lambda again: sum(map(len, again)))
+def _throw_again(die: Die, conditions: tuple[Any, ...], _: Hashable) -> Again:
     def matching(condition: Any, obvious: Any) -> frozenset[Any]:
         if condition is None or condition is False:
             return frozenset()
@@ -111,37 +110,3 @@ def _throw_again(die: Die, *conditions: Any) -> Again:
     if again.compound and not all(map(is_number, die.faces)):
         raise RollbookError("Only a die of numbers can compound.")
     return again
-
-
-@lru_cache(maxsize=64)
-def after_rerolls(die: Die, again: Again) -> Die:
-    if again.reroll:
-        tail = die.out_of - sum(die.weights)
-        kept = [side for side in die.sides() if side[0] not in again.reroll]
-        return Die(kept, die.name, sum(weight for _, weight in kept) + tail)
-    if again.reroll_once:
-        second = sum(weight for face, weight in die.sides() if face in again.reroll_once)
-        sides = [(f, w * (second + (0 if f in again.reroll_once else die.out_of))) for f, w in die.sides()]
-        return Die(sides, die.name, die.out_of**2)
-    return die
-
-
-@lru_cache(maxsize=32)
-def compounded(die: Die, faces: frozenset[Any], tail: float) -> Die:
-    """The die whose `faces` add another throw to it, followed until under `tail` is left."""
-    ended: dict[Any, int] = {}
-    going: dict[Any, int] = {0: 1}
-    out_of = 1
-    work = 0
-    while sum(going.values()) / out_of >= tail:
-        work += len(going) * len(die.faces) + len(ended)
-        if work > 4 * limits.BRANCHES:
-            raise TooBig(f"This {die.name} compounds too often to follow. Let it compound on fewer faces.")
-        out_of *= die.out_of
-        ended = {total: weight * die.out_of for total, weight in ended.items()}
-        before, going = going, {}
-        for total, weight in before.items():
-            for face, ways in die.sides():
-                into = going if face in faces else ended
-                into[total + face] = into.get(total + face, 0) + weight * ways
-    return Die(ended.items(), die.name, out_of)

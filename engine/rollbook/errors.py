@@ -36,8 +36,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> RollbookError:
 
     names = list(known)
     message = f"There is no {kind} {clip(str(name))!r}."
-    if nearest := get_close_matches(clip(str(name)).lower(), names, n=1):
-        return RollbookError(f"{message} Did you mean {nearest[0]!r}?")
+    lowered = {each.lower(): each for each in names}
+    if nearest := get_close_matches(clip(str(name)).lower(), lowered, n=1):
+        return RollbookError(f"{message} Did you mean {lowered[nearest[0]]!r}?")
     if names:
         return RollbookError(f"{message} Choose from: {clip(', '.join(names), 400)}.")
     return RollbookError(message)
@@ -60,7 +61,7 @@ def explain(error: BaseException, *circumstances: str) -> RollbookError:
     trace = error.__traceback__
     while trace:
         module = trace.tb_frame.f_globals.get("__name__", "")
-        if _is_authors(module):
+        if is_authors(module):
             path = trace.tb_frame.f_code.co_filename
             source = linecache.getline(path, trace.tb_lineno).strip()
             short = "/".join(path.replace("\\", "/").split("/")[-1 - module.count(".") :])
@@ -72,7 +73,7 @@ def explain(error: BaseException, *circumstances: str) -> RollbookError:
     return story
 
 
-def _is_authors(module: str) -> bool:
+def is_authors(module: str) -> bool:
     package = module.partition(".")[0]
     if package == "rollbook":
         return module.startswith("rollbook.games.")

@@ -1,18 +1,19 @@
 """Hands: the faces that some dice show, as a sorted tuple."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from rollbook import limits
+from rollbook.cache import counted
 from rollbook.errors import TooBig
-from rollbook.questions import Question, asked_of, fold
-from rollbook.values import order
+from rollbook.questions import Question, fold, is_whole, throws
+from rollbook.values import identity, in_order
 
 Hand = tuple[Any, ...]
 
 
-def tallies(hands: Sequence[Iterable[Any]]) -> list[tuple[Any, list[int]]]:
+def _tallies(hands: Sequence[Iterable[Any]]) -> list[tuple[Any, list[int]]]:
     """Each face shown, highest first, with how many dice of each hand show it."""
     counts: dict[Any, list[int]] = {}
     for slot, hand in enumerate(hands):
@@ -20,23 +21,35 @@ def tallies(hands: Sequence[Iterable[Any]]) -> list[tuple[Any, list[int]]]:
             if face not in counts:
                 counts[face] = [0] * len(hands)
             counts[face][slot] += 1
-    numbers = all(type(face) is int for face in counts)
-    return [(face, counts[face]) for face in sorted(counts, key=None if numbers else order, reverse=True)]
+    return [(face, counts[face]) for face in reversed(in_order(counts))]
+
+
+def reader(question: Question, serials: Iterable[int]) -> Callable[[Sequence[Iterable[Any]]], Any]:
+    """What answers a question about known faces, given a hand for each of these throws."""
+    slots = {serial: slot for slot, serial in enumerate(serials)}
+    if question[0] == "faces" and is_whole(question[1]):
+        wanted = [slots[throw[1]] for throw in throws(question[1])]
+        return lambda hands: in_order([face for slot in wanted for face in hands[slot]])
+    first, step, finish = fold(question, slots)
+
+    def read(hands: Sequence[Iterable[Any]]) -> Any:
+        state = first
+        for face, counts in _tallies(hands):
+            state = step(state, face, counts)
+        return finish(state)
+
+    return read
 
 
 def answer(question: Question, hands: Mapping[int, Iterable[Any]]) -> Any:
     """Answer a question about dice whose faces are known, by each throw's serial."""
-    slots = {serial: slot for slot, serial in enumerate({throw[1] for throw in asked_of(question)})}
-    state, step, finish = fold(question, slots)
-    for face, counts in tallies([hands[serial] for serial in slots]):
-        state = step(state, face, counts)
-    return finish(state)
+    return reader(question, hands)(list(hands.values()))
 
 
 def candidates(most: Mapping[Any, int], sizes: Iterable[int]) -> list[Hand]:
     """Every hand of these sizes with at most `most[face]` of a face: fewest dice first, then highest."""
     found: list[Hand] = []
-    faces = sorted(most, key=order, reverse=True)
+    faces = in_order(most)[::-1]
     for size in sizes:
         left = sum(most.values())
         growing: list[Hand] = [()]
@@ -53,5 +66,11 @@ def candidates(most: Mapping[Any, int], sizes: Iterable[int]) -> list[Hand]:
     return found
 
 
-def best_pick(hand: Hand, sizes: Iterable[int], prefer: Callable[[Hand], Any]) -> Hand:
-    return max(candidates(Counter(hand), sizes), key=prefer)
+@counted(len)
+def _parts(hand: Hand, sizes: tuple[int, ...], _: Hashable) -> list[Hand]:
+    return candidates(Counter(hand), sizes)
+
+
+def parts(hand: Hand, sizes: tuple[int, ...]) -> list[Hand]:
+    """What can be picked from a hand."""
+    return _parts(hand, sizes, identity(hand))

@@ -18,8 +18,11 @@ HANDS = 200_000
 STATES = 100_000
 """Different states of one loop."""
 
-DEPTH = 256
-"""Questions in a row, nested calls or loop steps that are always followed. Past it a rule is open-ended."""
+DEPTH = 64
+"""Nested calls or loop steps that are always followed. Past it, what is too rare to matter may be cut."""
+
+QUESTIONS = 256
+"""Questions in a row that are always followed, where their branches cannot be merged."""
 
 TAIL = 1e-9
 """The most chance that an open-ended rule may leave unfollowed."""

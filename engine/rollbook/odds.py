@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress
+from operator import attrgetter, mul
 from typing import Any, TypeVar
 
 from rollbook.errors import RollbookError, unknown
@@ -12,6 +14,7 @@ from rollbook.values import field_names, identity, is_number, label, order
 T = TypeVar("T")
 U = TypeVar("U")
 Chance = Fraction | float
+_NEARLY_0, _NEARLY_1 = math.nextafter(0, 1), math.nextafter(1, 0)
 
 
 class Odds(Mapping[T, Chance]):
@@ -38,7 +41,10 @@ class Odds(Mapping[T, Chance]):
         return Odds([result for result, _, _ in ratios], weights, out_of, error)
 
     def _chance(self, weight: int) -> Chance:
-        return weight / self.out_of if self.error else Fraction(weight, self.out_of)
+        if not self.error:
+            return Fraction(weight, self.out_of)
+        rounded = weight / self.out_of
+        return min(max(rounded, _NEARLY_0), _NEARLY_1) if 0 < weight < self.out_of else rounded
 
     @cached_property
     def entries(self) -> list[tuple[T, Chance]]:
@@ -82,14 +88,11 @@ class Odds(Mapping[T, Chance]):
         """The odds of one field of the result, or of any function of it."""
         if callable(field):
             values = list(map(field, self.results))
-        elif field not in self.field_names():
-            raise unknown("field", field, self.field_names())
         else:
-            named = {kind: field_names(kind) for kind in set(map(type, self.results))}
-            values = [
-                getattr(result, field, None) if named[type(result)] else result if field == "result" else None
-                for result in self.results
-            ]
+            readers = {kind: _reader(kind, field) for kind in set(map(type, self.results))}
+            if not any(readers.values()):
+                raise unknown("field", field, self.field_names())
+            values = [read(result) if (read := readers[type(result)]) else None for result in self.results]
         keys = list(map(identity, values))
         merged: dict[Hashable, int] = dict.fromkeys(keys, 0)
         for key, weight in zip(keys, self.weights, strict=True):
@@ -99,16 +102,12 @@ class Odds(Mapping[T, Chance]):
 
     def chance(self, test: Callable[[T], object]) -> Chance:
         """The chance of a result that passes `test`."""
-        return self._chance(sum(w for r, w in zip(self.results, self.weights, strict=True) if test(r)))
+        return self._chance(sum(compress(self.weights, map(test, self.results))))
 
     @cached_property
     def _mean(self) -> Chance:
-        total: Any = 0
-        for result, weight in zip(self.results, self.weights, strict=True):
-            if not isinstance(result, int | float | Fraction):
-                raise RollbookError(f"A mean needs numbers, but one result is {label(result)!r}.")
-            total += (Fraction(result) if isinstance(result, float) else result) * weight
-        mean = Fraction(total, self.out_of)
+        numbers = [result if type(result) is int else _exactly(result) for result in self.results]
+        mean = Fraction(sum(map(mul, numbers, self.weights)), self.out_of)
         return float(mean) if self.error else mean
 
     def mean(self) -> Chance:
@@ -132,3 +131,16 @@ class Odds(Mapping[T, Chance]):
 
     def is_numeric(self) -> bool:
         return all(map(is_number, self.results))
+
+
+def _exactly(result: object) -> Fraction:
+    if not isinstance(result, int | float | Fraction) or not abs(result) < math.inf:
+        raise RollbookError(f"A mean needs numbers, but one result is {label(result)!r}.")
+    return Fraction(result)
+
+
+@lru_cache(maxsize=256)
+def _reader(kind: type, field: str) -> Callable[[Any], Any] | None:
+    if names := field_names(kind):
+        return attrgetter(field) if field in names else None
+    return (lambda result: result) if field == "result" else None

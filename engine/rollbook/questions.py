@@ -5,7 +5,9 @@ The same fold answers it for dice on the table and, through icepool, for every p
 Views and questions are plain tuples, because one is built and compared at every step of every replay.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from rollbook.die import Die
@@ -49,11 +51,8 @@ def scorer(question: Question) -> Callable[[Any], Any]:
     """What one die adds to a `total` or a `count`."""
     kind, _, detail = question
     if kind == "count":
-        return lambda face: int(matches(detail, face))
-    if detail is None:
-        return lambda face: face
-    scores = dict(detail)
-    return lambda face: scores.get(face, 0)
+        return partial(matches, detail)
+    return (lambda face: face) if detail is None else defaultdict(int, detail).__getitem__
 
 
 def throws(view: View, cancelling: bool = True) -> list[View]:
@@ -63,6 +62,11 @@ def throws(view: View, cancelling: bool = True) -> list[View]:
     if view[0] == "both" or (view[0] == "cancel" and cancelling):
         return throws(view[1], cancelling) + throws(view[2], cancelling)
     return throws(view[1], cancelling)
+
+
+def is_whole(view: View) -> bool:
+    """Whether a view holds all the dice of its throws."""
+    return view[0] == "dice" or (view[0] == "both" and is_whole(view[1]) and is_whole(view[2]))
 
 
 def asked_of(question: Question) -> list[View]:

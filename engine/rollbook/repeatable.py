@@ -1,16 +1,20 @@
 """Refusing rules that could give two answers for the same dice. Replaying them would not always show it."""
 
 import ast
+import dis
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from rollbook.errors import RollbookError
+from rollbook.errors import RollbookError, is_authors
 
 _MODULES = frozenset(
     "_random calendar datetime glob http importlib io js multiprocessing os pathlib pyodide random secrets "  # noqa: SIM905
     "shutil socket subprocess sys tempfile threading time urllib uuid".split()
 )
+_CHANCY = frozenset(["_random", "random", "secrets", "time", "uuid"])
 _BUILTINS = frozenset(["__import__", "hash", "id", "input", "open"])
 _WHY = (
     "A rule must give the same result for the same dice, so take chance from `dice` and the rest from inputs."
@@ -30,6 +34,11 @@ def check_source(tree: ast.Module, place: str) -> None:
             found = [f"calls {node.func.id}()"] if node.func.id in _BUILTINS - own else []
         elif isinstance(node, ast.Global):
             found = [f"changes the global {node.names[0]}"]
+        elif isinstance(node, ast.For | ast.comprehension) and _has_no_order(node.iter):
+            found, node = (
+                ["loops over a set, whose order changes from run to run, and not a tuple"],
+                node.iter,
+            )
         if found:
             raise RollbookError(f"{place}, line {getattr(node, 'lineno', 1)}: this file {found[0]}. {_WHY}")
 
@@ -40,19 +49,40 @@ def check_function(function: Callable[..., Any], seen: set[object] | None = None
     if not isinstance(function, FunctionType) or function in seen:
         return
     seen.add(function)
-    for name in _names(function.__code__):
-        value = function.__globals__.get(name)
-        value = getattr(value, "__wrapped__", value)
-        module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-        module = module or type(getattr(value, "__self__", None)).__module__
-        if module in ("random", "secrets", "time", "uuid"):
-            raise RollbookError(f"{function.__name__} uses {module}. {_WHY}")
-        if module == function.__module__ and callable(value):
-            check_function(value, seen)
+    for code in _codes(function.__code__):
+        for name in code.co_names:
+            value = function.__globals__.get(name, sys.modules.get(name) if name in _CHANCY else None)
+            if (module := _home(value)) in _CHANCY and _uses(code, name):
+                raise RollbookError(f"{function.__name__} uses {module}. {_WHY}")
+            if callable(value) and is_authors(module):
+                check_function(getattr(value, "__wrapped__", value), seen)
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # The cell is still empty.
+            if (module := _home(cell.cell_contents)) in _CHANCY:
+                raise RollbookError(f"{function.__name__} uses {module}. {_WHY}")
 
 
-def _names(code: CodeType) -> set[str]:
-    import dis
+def _home(value: object) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__
+    return getattr(value, "__module__", None) or type(getattr(value, "__self__", None)).__module__
 
-    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
-    return names.union(*(_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+
+def _codes(code: CodeType) -> list[CodeType]:
+    return [
+        code,
+        *(each for inner in code.co_consts if isinstance(inner, CodeType) for each in _codes(inner)),
+    ]
+
+
+def _uses(code: CodeType, name: str) -> bool:
+    """Whether this is a global or an import, and not just the name of some attribute."""
+    steps = dis.get_instructions(code)
+    return any(step.opname in ("LOAD_GLOBAL", "IMPORT_NAME") and step.argval == name for step in steps)
+
+
+def _has_no_order(node: ast.expr) -> bool:
+    """Whether this is a set written out with anything but whole numbers, which are hashed alike everywhere."""
+    return isinstance(node, ast.Set) and not all(
+        isinstance(each, ast.Constant) and type(each.value) is int for each in node.elts
+    )

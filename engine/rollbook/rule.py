@@ -25,11 +25,11 @@ class Rule(Token, Generic[P, R]):
         if code is None or code.co_argcount < 1:
             raise RollbookError("@rule goes on a function whose first argument is the dice.")
         self.function: Callable[..., R] = function
-        functools.update_wrapper(self, self.function)
+        functools.update_wrapper(self, self.function, updated=())
         self.name = name or function.__name__.replace("_", "-")
         self.summary = " ".join((function.__doc__ or "").strip().split("\n\n")[0].split())
-        # A rule made inside another sees that one's variables, which are not among its inputs.
-        self.remembered = not (work.is_running() and getattr(function, "__closure__", None))
+        # A rule made inside another is a new one at each replay, and sees variables that are not its inputs.
+        self.remembered = not (work.is_running() and "<locals>" in function.__qualname__)
 
     def __call__(self, dice: Dice, /, *args: P.args, **kwargs: P.kwargs) -> R:
         try:

@@ -15,12 +15,12 @@ from rollbook.dice import Dice, Done, Ending, Endless, Fighter, Step
 from rollbook.die import Again, Die, as_die, throw_again
 from rollbook.errors import TooBig, clip
 from rollbook.exact import work
-from rollbook.exact.replay import die_from
-from rollbook.hands import Hand, answer, best_pick
+from rollbook.exact.again import die_from
+from rollbook.hands import Hand, answer, parts
 from rollbook.inputs import read_number, spelling
 from rollbook.questions import Question, View, matches, throws
 from rollbook.rule import Rule
-from rollbook.values import identity, label, order
+from rollbook.values import identity, in_order, label
 
 T = TypeVar("T")
 _MARKS: dict[str, tuple[Any, ...]] = {"+": (1,), "-": (-1,), "−": (-1,), "blank": ("", 0)}
@@ -113,6 +113,8 @@ class Thrown(Dice):
     def _throw(self, count: int, die: Any, again: tuple[Any, ...] | None) -> View:
         if self._undecided and self._asking and count:
             self._stop(NeedChoice())
+        if not count:
+            self._spend()
         rule = die if isinstance(die, Rule) else None
         if rule and not again:
             results = [rule(self) for _ in range(count)]
@@ -200,7 +202,7 @@ class Thrown(Dice):
 
     def _pick(self, view: View, sizes: tuple[int, ...], prefer: Callable[[Hand], Any], ask: str) -> Hand:
         dice = self._shown(view)
-        left = Counter(best_pick(tuple(shown.face for shown in dice), sizes, prefer))
+        left = Counter(max(parts(in_order(shown.face for shown in dice), sizes), key=prefer))
         best = []
         for index, shown in enumerate(dice):
             left[shown.face] -= 1
@@ -208,7 +210,7 @@ class Thrown(Dice):
         kept = [dice[index] for index in self._decide(ask, dice, sizes, best, True)]
         for shown in kept:
             shown.counted = True
-        return tuple(sorted((shown.face for shown in kept), key=order))
+        return in_order(shown.face for shown in kept)
 
     def _choose(self, options: tuple[T, ...], prefer: Callable[[T], Any] | None, ask: str) -> T:
         best = super()._choose(options, prefer, ask)

@@ -1,7 +1,7 @@
 """The values that rules take and return: how they are told apart, ordered and written."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
@@ -26,8 +26,18 @@ class Ranked(Enum):
     def __le__(self, other: "Ranked") -> bool:
         return self.rank <= other.rank if type(other) is type(self) else NotImplemented
 
-    def __str__(self) -> str:
+    def __gt__(self, other: "Ranked") -> bool:
+        return self.rank > other.rank if type(other) is type(self) else NotImplemented
+
+    def __ge__(self, other: "Ranked") -> bool:
+        return self.rank >= other.rank if type(other) is type(self) else NotImplemented
+
+    @cached_property
+    def _label(self) -> str:
         return label(self)
+
+    def __str__(self) -> str:
+        return self._label
 
 
 class Token:
@@ -38,6 +48,7 @@ class NotPlain(RollbookError):
     """A value that could change, and so cannot be remembered or counted."""
 
 
+_WHOLE = frozenset([int])
 _OWN_KEY: set[type] = {int, str, type(None)}
 _PARTS: dict[type, Callable[[Any], tuple[Any, ...]] | None] = {}
 
@@ -116,6 +127,12 @@ def order(value: Any) -> tuple[Any, ...]:
     if dataclasses.is_dataclass(value):
         return 3, *map(order, fields(value).values())
     return 4, label(value)
+
+
+def in_order(values: Iterable[Any]) -> tuple[Any, ...]:
+    listed = list(values)
+    listed.sort(key=None if _WHOLE.issuperset(map(type, listed)) else order)
+    return tuple(listed)
 
 
 def words(name: str) -> str:

@@ -1,10 +1,14 @@
 """Odds by brute force: a rule is run with typed-in dice for every possible sequence of faces."""
 
+import os
 from collections import Counter
 from fractions import Fraction
 
 from rollbook import TypedDice
 from rollbook.thrown import NeedDice
+
+FUZZ = int(os.environ.get("ROLLBOOK_FUZZ", "1"))
+"""Multiplies the number of generated cases: ROLLBOOK_FUZZ=100 for a long run."""
 
 
 def count_every_throw(rule, most_dice=12, **inputs):

@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 import pytest
 
-from engine.every_throw import count_every_throw
+from engine.every_throw import FUZZ, count_every_throw
 from rollbook import Done, SeededDice, rule
 
 DICE = [2, 3, 4, (0, 0, 1), (-1, 0, 1), (2, 5, 5, 7)]
@@ -114,23 +114,26 @@ def some_questions(seed, rolls, pick):
     return answers
 
 
+QUESTIONS = (some_questions,)
+"""It draws on a seeded `random`, which a rule that named it would be refused for."""
+
+
 def generate(seed, **options):
     chance = random.Random(seed)
     pools = [(chance.randrange(4), chance.choice(DICE)), (chance.randrange(3), chance.choice(DICE))]
 
-    class Script:
-        ask = staticmethod(some_questions)
-
     @rule
     def generated(dice):
         rolls = [dice.roll(min(count, 2) if options else count, die, **options) for count, die in pools]
-        return Script.ask(seed, rolls, lambda roll, k: dice.pick(roll, k, prefer=nearest_four))
+        return QUESTIONS[0](seed, rolls, lambda roll, k: dice.pick(roll, k, prefer=nearest_four))
 
     return generated, pools
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_exact_odds_equal_a_plain_count(seed):
+@pytest.mark.parametrize("seed", range(140 * FUZZ))
+def test_exact_odds_equal_a_plain_count(seed, monkeypatch):
+    if seed % 2:  # Rolls this small would otherwise never be put to icepool.
+        monkeypatch.setattr("rollbook.exact.joint._FEW_HANDS", 0)
     generated, pools = generate(seed)
     hands = [list(product(range(1, d + 1) if type(d) is int else d, repeat=n)) for n, d in pools]
     throws = list(product(*hands))

@@ -1,6 +1,5 @@
 """Dice notation: what it means, how it is read out, and what is refused."""
 
-import os
 import random
 from collections import Counter
 from fractions import Fraction
@@ -8,13 +7,10 @@ from itertools import permutations, product
 
 import pytest
 
-from engine.every_throw import count_every_throw
+from engine.every_throw import FUZZ, count_every_throw
 from rollbook import RollbookError, SeededDice, TypedDice, notation, rule
 from rollbook.errors import TooBig
 from rollbook.notation import NotationError, looks_like_notation
-
-FUZZ = int(os.environ.get("ROLLBOOK_FUZZ", "1"))
-"""Multiplies the number of generated cases: ROLLBOOK_FUZZ=100 for a long run."""
 
 MEANS = [
     ("d20", "21/2", 1, 20),
@@ -180,7 +176,7 @@ def test_notation_works_wherever_a_rule_does():
     assert dict(best.odds()) == {3: Fraction(1, 4), 4: Fraction(3, 4)}
 
 
-@pytest.mark.parametrize("text", ["1000d10000", "999999*999999*d6", "d10000*d10000"])
+@pytest.mark.parametrize("text", ["1000d10000", "1000d1000kh500", "999999*999999*d6", "d10000*d10000"])
 def test_too_much_work_is_refused(text):
     with pytest.raises(TooBig):
         notation(text).odds()

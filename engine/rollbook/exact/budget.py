@@ -4,22 +4,23 @@ from rollbook import limits, progress
 from rollbook.errors import TooBig
 
 ADVICE = (
-    "Ask a roll only what the rule needs (count or total, not faces), move a repeated part into a rule of "
-    "its own, or write a repetition with dice.loop."
+    "Ask a roll only what the rule needs (count or total, not faces), or move a repeated part into a rule of "
+    "its own. Write a long repetition as dice.loop(step, state), where step(dice, state) returns the next "
+    "state or Done(result)."
 )
+FEWER_DICE = "Roll fewer or smaller dice, keep fewer of them, or ask fewer questions of one roll."
 
 
 class Budget:
-    """Counted in replays and not in seconds, so a rule is refused on every machine or on none."""
+    """Counted in replays and not in seconds, so a slow machine refuses no more than a fast one."""
 
-    def __init__(self) -> None:
-        self._spent = 0.0
-        self._report_at = 5_000.0
+    spent = 0.0
+    _report_at = 5_000.0
 
     def spend(self, replays: float, advice: str = ADVICE) -> None:
-        self._spent += replays
-        if self._spent > self._report_at:
-            if self._spent > limits.BRANCHES:
+        self.spent += replays
+        if self.spent > self._report_at:
+            if self.spent > limits.BRANCHES:
                 raise TooBig(f"These odds need more than {limits.BRANCHES:,} branches. {advice}")
-            self._report_at = self._spent + 5_000
-            progress.report(f"{self._spent:,.0f} branches followed")
+            self._report_at = min(self.spent + 5_000, limits.BRANCHES)
+            progress.report(f"{self.spent:,.0f} branches followed")

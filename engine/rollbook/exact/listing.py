@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 from rollbook import limits
+from rollbook.cache import counted
 from rollbook.die import Die
 from rollbook.errors import TooBig
-from rollbook.exact.budget import Budget
-from rollbook.hands import Hand
+from rollbook.exact.budget import FEWER_DICE, Budget
+from rollbook.hands import Hand, candidates
 
 
 def count_hands(count: int, die: Die) -> int:
@@ -22,7 +22,7 @@ def _check(count: int, die: Die, budget: Budget) -> None:
             f"{count}{die.name} has over {limits.HANDS:,} different hands, too many for faces() or a pick. "
             "Ask for total, count, highest or sets instead, or roll fewer dice."
         )
-    budget.spend(count_hands(count, die) * (1 + count / 20) / 4)
+    budget.spend(count_hands(count, die) * (1 + count / 20) / 4, FEWER_DICE)
 
 
 def list_hands(count: int, die: Die, budget: Budget) -> list[tuple[Hand, int]]:
@@ -30,9 +30,16 @@ def list_hands(count: int, die: Die, budget: Budget) -> list[tuple[Hand, int]]:
     return _hands(count, die)
 
 
+@counted(lambda picks: len(picks) * (1 + len(picks[-1]) // 20))
+def every_pick(die: Die, sizes: tuple[int, ...]) -> list[Hand]:
+    return candidates(dict.fromkeys(die.faces, max(sizes)), sizes)
+
+
 def _hands(count: int, die: Die) -> list[tuple[Hand, int]]:
     whole: list[tuple[Hand, int]] = []
     growing: list[tuple[Hand, int]] = [((), 1)]
+    if count < 2:
+        return [((face,), weight) for face, weight in die.sides()] if count else growing
     for face, weight in die.sides():
         before, growing = growing, []
         for hand, ways in before:
@@ -43,7 +50,7 @@ def _hands(count: int, die: Die) -> list[tuple[Hand, int]]:
     return whole
 
 
-@lru_cache(maxsize=32)
+@counted(lambda sets: sum(1 + bits.bit_length() // 1_500 for each in sets for bits in each.values()))
 def _bit_sets(count: int, die: Die) -> tuple[dict[tuple[Any, int], int], dict[int, int]]:
     """With a bit for each hand: the hands with at least n of a face, and the hands of each weight."""
     hands = _hands(count, die)
@@ -74,14 +81,15 @@ def pick_weights(count: int, die: Die, ranked: Sequence[Hand], budget: Budget) -
     Sets of hands are bit masks, so a candidate is tested against thousands of hands in one operation.
     """
     _check(count, die, budget)
+    budget.spend(len(ranked) * count_hands(count, die) / 5_000, FEWER_DICE)
     holding, weighing = _bit_sets(count, die)
-    budget.spend(len(ranked) * count_hands(count, die) / 5_000)
     left = sum(weighing.values())
     for index, candidate in enumerate(ranked):
         hands = left
         for need in _needs(candidate):
             hands &= holding[need]
         if hands:
+            budget.spend(len(weighing) * (1 + left.bit_length() / 1_000) / 30, FEWER_DICE)
             left ^= hands
             yield index, sum(weight * (hands & bits).bit_count() for weight, bits in weighing.items())
             if not left:

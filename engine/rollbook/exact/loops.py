@@ -1,7 +1,7 @@
 """Loops: a step on a state, with equal states merged and cycles solved."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import Any
 
@@ -9,19 +9,22 @@ from rollbook import limits
 from rollbook.dice import Done, Endless
 from rollbook.errors import TooBig
 from rollbook.exact.budget import Budget
-from rollbook.exact.replay import Raised
+from rollbook.exact.chains import ADVICE, ENDLESS, ROUNDING, TooLong, absorb, forward_order
+from rollbook.exact.failures import Raised
 from rollbook.odds import Odds
 from rollbook.values import identity
 
 Rows = Callable[[Any], Odds[Any]]
-ROUNDING = 1e-10
-"""The stated error of a chain that is solved in floats. Only additions of positive terms accumulate it."""
-
-ENDLESS = -1
 _FEW_STATES = 5_000
-_EXACT_EDGES = 30_000
-_EXACT_CYCLE_EDGES = 1_500
-_ADVICE = "Keep less in the loop's state, so that more states are equal."
+_EXACT_WORK = 60_000
+_EXACT_BITS = 10_000
+_ROUNDED_OUT_OF = 1 << 256
+_STUCK: Odds[int] = Odds([ENDLESS], [1], 1)
+
+
+def is_cheap(depth: int, spent: float) -> bool:
+    """Whether to go on looking for an end. Past the depth that is always followed, only a narrow loop is."""
+    return depth <= limits.DEPTH or depth * spent < 3_000_000
 
 
 def _is_end(value: object) -> bool:
@@ -56,15 +59,16 @@ class Graph:
                 self._numbers[key] = len(self.states)
                 self.states.append(value)
                 if len(self.states) > limits.STATES:
-                    raise TooBig(f"This loop has more than {limits.STATES:,} states. {_ADVICE}")
+                    raise TooBig(f"This loop has more than {limits.STATES:,} states. {ADVICE}")
         return self._numbers[key]
 
-    def is_finite(self) -> bool:
+    def is_finite(self, budget: Budget) -> bool:
         """Find every state, unless there seems to be no end of them."""
         done = depth = 0
+        before = budget.spent
         while done < len(self.states):
             depth += 1
-            if depth > limits.DEPTH and len(self.states) > _FEW_STATES:
+            if not is_cheap(depth, budget.spent - before):
                 return False
             for done in range(done + 1, len(self.states) + 1):  # noqa: B020
                 self.row(done - 1)
@@ -89,119 +93,76 @@ class Graph:
 def follow(rows: Rows, start: Any, counted: bool, precision: float, budget: Budget) -> Odds[Any]:
     """The odds of a loop's result or, if `counted`, of its number of steps."""
     graph = Graph(rows, start)
-    finite = graph.is_finite()
+    finite = graph.is_finite(budget)
     if counted or not finite:
         return _step_by_step(graph, finite, counted, precision, budget)
     table = [graph.row(state) for state in range(len(graph.states))]
-    rounded = sum(len(row.weights) for row in table) > _EXACT_EDGES or _back_edges(table) > _EXACT_CYCLE_EDGES
-    divide: Callable[[int, int], Any] = int.__truediv__ if rounded else Fraction
-    chances = [
-        {t: divide(w, row.out_of) for t, w in zip(row.results, row.weights, strict=True)} for row in table
-    ]
     lost = -len(graph.ends) - 1
-    for chance, row in zip(chances, table, strict=True):
-        if missing := row.out_of - sum(row.weights):
-            chance[lost] = divide(missing, row.out_of)
-    ends = absorb(chances, {0: 1}, budget)
+    error = graph.error * len(table)
+    try:
+        until = budget.spent + _EXACT_WORK + sum(len(row.weights) for row in table) / 2
+        ends = absorb([_chances(row, Fraction, lost) for row in table], {0: 1}, budget, until)
+    except TooLong:
+        ends = absorb([_chances(row, int.__truediv__, lost) for row in table], {0: 1}, budget)
+        # An end that is there at all can be reached, however its chance was rounded.
+        ends = {end: max(chance, math.ulp(0)) if len(ends) > 1 else 1 for end, chance in ends.items()}
+        error += ROUNDING * (len(ends) > 1)
     ends.pop(lost, None)
-    error = graph.error * len(table) + (ROUNDING if rounded and (len(ends) > 1) else 0)
-    if rounded and not error:
-        ends = dict.fromkeys(ends, 1) if all(lost not in row for row in chances) else ends
     return Odds.from_chances(((graph.ends[-1 - end], chance) for end, chance in ends.items()), error)
 
 
-def _order(targets: Sequence[Any], starts: Any) -> list[int]:
-    """States in reverse postorder: each comes before those it leads to, but for cycles."""
-    finished = []
-    seen = set()
-    stack = [(-1, iter(starts))]
-    while stack:
-        for target in stack[-1][1]:
-            if target >= 0 and target not in seen:
-                seen.add(target)
-                stack.append((target, iter(targets[target])))
-                break
-        else:
-            finished.append(stack.pop()[0])
-    return finished[-2::-1]
-
-
-def forward_order(targets: Sequence[Any]) -> list[int] | None:
-    """An order in which no state leads to an earlier one, if there is such an order."""
-    order = _order(targets, range(len(targets)))
-    place = {state: index for index, state in enumerate(order)}
-    goes_back = any(t >= 0 and place[t] < place[state] for state in order for t in targets[state])
-    return None if goes_back else order
-
-
-def _back_edges(table: Sequence[Odds[int]]) -> int:
-    place = {state: index for index, state in enumerate(_order([row.results for row in table], [0]))}
-    return sum(t >= 0 and place[t] < index for state, index in place.items() for t in table[state].results)
-
-
-def absorb(rows: list[dict[int, Any]], start: dict[int, Any], budget: Budget) -> dict[int, Any]:
-    """The chance of reaching each end. States are removed one by one, their ways out given to their ways in."""
-    order = _order(rows, start)
-    place = {state: index for index, state in enumerate(order)}
-    later: dict[int, set[int]] = {}
-    for state in order:
-        for target in rows[state]:
-            if target >= 0 and place[target] < place[state]:
-                later.setdefault(target, set()).add(state)
-    for state in order:
-        row = rows[state]
-        if row.pop(state, None) is not None:
-            leaving = sum(row.values())
-            row = {target: chance / leaving for target, chance in row.items()} or {ENDLESS: 1}
-        sources = [source for source in sorted(later.pop(state, ())) if place[source] > place[state]]
-        for source in [None, *sources]:
-            into = start if source is None else rows[source]
-            if share := into.pop(state, 0):
-                bits = getattr(share, "denominator", 0).bit_length()
-                budget.spend(len(row) * (0.3 + (bits / 1_500) ** 2 if bits else 0.02), _ADVICE)
-                for target, chance in row.items():
-                    if target in into:
-                        into[target] += share * chance
-                    else:
-                        into[target] = share * chance
-                        if source is not None and target >= 0:
-                            later.setdefault(target, set()).add(source)
-    return start
+def _chances(row: Odds[int], divide: Callable[[int, int], Any], lost: int) -> dict[int, Any]:
+    """A row's chances. Its tail leads to the end `lost`."""
+    weights = zip([*row.results, lost], [*row.weights, row.out_of - sum(row.weights)], strict=True)
+    return {target: divide(weight, row.out_of) for target, weight in weights if weight}
 
 
 def _step_by_step(graph: Graph, finite: bool, counted: bool, precision: float, budget: Budget) -> Odds[Any]:
     """Move all the chance forward a step at a time, in whole numbers, until none or next to none is left."""
     trapped = graph.trapped()
-    targets = (
-        [() if s in trapped else graph.row(s).results for s in range(len(graph.states))] if finite else []
+    targets = [() if s in trapped else graph.row(s).results for s in range(len(graph.states) * finite)]
+    must_end = (
+        finite and forward_order(targets) is not None and all(s not in t for s, t in enumerate(targets))
     )
-    ends = finite and forward_order(targets) is not None and all(s not in t for s, t in enumerate(targets))
     going = {0: 1}
     out_of = 1
     ended: list[tuple[Any, int, int]] = []
     steps = 0
-    while going and (
-        ends or sum(going.values()) / out_of >= precision or not (finite or steps > limits.DEPTH)
-    ):
+    rounded = False
+    while going:
         steps += 1
-        scale = math.lcm(*{graph.row(state).out_of for state in going})
+        rows = {state: _STUCK if state in trapped else graph.row(state) for state in going}
+        scale = math.lcm(*{row.out_of for row in rows.values()})
         out_of *= scale
         before, going = going, {}
-        edges = 0
-        for state, weight in before.items():
-            row = Odds([ENDLESS], [1], 1) if state in trapped else graph.row(state)
-            weight *= scale // row.out_of
-            edges += len(row.weights)
+        for state, row in rows.items():
+            weight = before[state] * (scale // row.out_of)
             for target, ways in zip(row.results, row.weights, strict=True):
                 going[target] = going.get(target, 0) + weight * ways
-        budget.spend(1 + edges * (1 + out_of.bit_length() / 1_000) / 30, _ADVICE)
+        edges = sum([len(row.weights) + 3 for row in rows.values()])
+        budget.spend(2 + edges * (1 + out_of.bit_length() / 1_000) / 30, ADVICE)
         for end in [target for target in going if target < 0]:
             result = graph.ends[-1 - end]
             is_count = counted and type(result) not in (Endless, Raised)
             ended.append((steps if is_count else result, going.pop(end), out_of))
+        if rounded := rounded or out_of.bit_length() > _EXACT_BITS:
+            going = {state: _rounded(weight, out_of) for state, weight in going.items()}
+            out_of = _ROUNDED_OUT_OF
+        # Where all the states are known, and have a cycle, no depth would reach every result.
+        if not must_end and (finite or steps > limits.DEPTH):
+            if sum(going.values()) / out_of < precision:
+                break
+            least = 0 if finite else out_of // int(limits.STATES / precision)
+            going = {state: weight for state, weight in going.items() if weight > least}
     results = [result for result, _, _ in ended]
-    weights = [weight * (out_of // part) for _, weight, part in ended]
-    return Odds(results, weights, out_of, graph.error * steps).of(lambda result: result)
+    weights = [_rounded(weight, part) if rounded else weight * (out_of // part) for _, weight, part in ended]
+    out_of = max(out_of, sum(weights))
+    return Odds(results, weights, out_of, graph.error * steps + ROUNDING * rounded).of(lambda result: result)
+
+
+def _rounded(weight: int, out_of: int) -> int:
+    """Upwards, so that nothing possible comes to 0 and a loop that must end has no tail."""
+    return -(-weight * _ROUNDED_OUT_OF // out_of)
 
 
 def can_end(rows: Rows, start: Any) -> bool:

@@ -1,23 +1,30 @@
 """Totals and counts. Each die adds to them whatever the others show, so their odds are a polynomial's power."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
-from typing import Any
+from itertools import chain
+from operator import add, mul
+from typing import Any, TypeVar
 
-from rollbook.exact.budget import Budget
+from rollbook.exact.budget import FEWER_DICE, Budget
 from rollbook.questions import Question, View, matches, possible_faces, scorer
 
+T = TypeVar("T")
 Polynomial = dict[int, int]
-_ADVICE = "Roll fewer or smaller dice, or ask fewer questions of one roll."
+Counts = dict[tuple[Any, ...], int]
+"""The weight of each combination of answers."""
+
+
+def is_whole_sum(question: Question) -> bool:
+    """Whether a question is a count, or a total of whole numbers."""
+    kind, view, detail = question
+    if kind != "total" or detail is not None:
+        return kind in ("total", "count")
+    return {int, bool}.issuperset(map(type, possible_faces(view)))
 
 
 def is_additive(question: Question) -> bool:
-    kind, view, _ = question
-    if kind not in ("total", "count") or not _is_unordered(view):
-        return False
-    return kind == "count" or all(
-        isinstance(score, int) for score in map(scorer(question), possible_faces(view))
-    )
+    return _is_unordered(question[1]) and is_whole_sum(question)
 
 
 def _is_unordered(view: View) -> bool:
@@ -35,44 +42,63 @@ def _copies(view: View, serial: int, face: Any) -> int:
     return (inner := _copies(view[1], serial, face)) and inner * matches(view[2], face)
 
 
-def add_up(
-    questions: Sequence[Question], pools: Sequence[View], budget: Budget
-) -> Iterator[tuple[tuple[int, ...], int]]:
-    """Joint weights. The answers are packed into one exponent, each in a digit wide enough for its range."""
-    exponents = [[0] * len(die.faces) for _, _, _, die in pools]
-    digits = []
-    place = 1
-    for question in questions:
-        score: Callable[[Any], int] = scorer(question)
-        lowest = width = 0
-        for packed, (_, serial, count, die) in zip(exponents, pools, strict=True):
-            scores = [(n := _copies(question[1], serial, face)) and n * score(face) for face in die.faces]
-            least = min(scores)
-            lowest += count * least
-            width += count * (max(scores) - least)
-            packed[:] = [so_far + (each - least) * place for so_far, each in zip(packed, scores, strict=True)]
-        digits.append((place, width + 1, lowest))
-        place *= width + 1
+class Packing:
+    """Several answers as one exponent, each in a digit wide enough for any sum of its `scores`."""
 
-    whole: Polynomial = {0: 1}
-    for packed, (_, _, count, die) in zip(exponents, pools, strict=True):
+    def __init__(self, scores: Sequence[Sequence[int]], dice: int) -> None:
+        self.places = [1]
+        self._lowest = [dice * min([0, *each]) for each in scores]
+        for each, lowest in zip(scores, self._lowest, strict=True):
+            self.places.append(self.places[-1] * (dice * max([0, *each]) - lowest + 1))
+
+    def unpack(self, weights: Polynomial) -> Counts:
+        if len(self._lowest) == 1:
+            return {(exponent,): weight for exponent, weight in weights.items()}
+        floor = sum(map(mul, self._lowest, self.places))
+        digits = list(zip(self.places, self.places[1:], self._lowest, strict=False))
+        return {
+            tuple([(exponent - floor) % above // place + lowest for place, above, lowest in digits]): weight
+            for exponent, weight in weights.items()
+        }
+
+
+def add_up(questions: Sequence[Question], pools: Sequence[View], budget: Budget) -> Counts:
+    scores = [[_scores(question, pool) for pool in pools] for question in questions]
+    packing = Packing([list(chain(*each)) for each in scores], sum(count for _, _, count, _ in pools))
+    whole: Polynomial = {}
+    for (_, _, count, die), first, *others in zip(pools, *scores, strict=True):
+        for each, place in zip(others, packing.places[1:], strict=False):
+            first = [exponent + score * place for exponent, score in zip(first, each, strict=True)]
         one: Polynomial = {}
-        for exponent, weight in zip(packed, die.weights, strict=True):
+        for exponent, weight in zip(first, die.weights, strict=True):
             one[exponent] = one.get(exponent, 0) + weight
-        whole = _times(whole, _power(one, count, budget), budget)
-    for exponent, weight in whole.items():
-        yield tuple([exponent // place % width + lowest for place, width, lowest in digits]), weight
+        power = _power(one, count, budget)
+        whole = pairwise(add, whole, power, budget) if whole else power
+    return packing.unpack(whole)
 
 
-def _times(left: Polynomial, right: Polynomial, budget: Budget) -> Polynomial:
-    if left == {0: 1}:
-        return right
+def _scores(question: Question, pool: View) -> list[int]:
+    """What a die of this throw adds to the answer, for each of its faces."""
+    score, view = scorer(question), question[1]
+    if view == pool:
+        return list(map(int, map(score, pool[3].faces)))
+    return [(copies := _copies(view, pool[1], face)) and copies * score(face) for face in pool[3].faces]
+
+
+def pairwise(
+    operator: Callable[[Any, Any], T], left: dict[Any, int], right: dict[Any, int], budget: Budget
+) -> dict[T, int]:
+    """The weights of an operator's results, on two things that are independent."""
+    if not (left and right):
+        return {}
     bits = max(left.values()).bit_length() * max(right.values()).bit_length()
-    budget.spend(len(left) * len(right) * (1 + bits / 100_000) / 40, _ADVICE)
-    found: Polynomial = {}
+    cost = 1 / 40 if operator is add and type(next(iter(left))) is type(next(iter(right))) is int else 1 / 8
+    budget.spend(len(left) * len(right) * (cost + bits / 4_000_000), FEWER_DICE)
+    found: dict[T, int] = {}
     for a, x in left.items():
         for b, y in right.items():
-            found[a + b] = found.get(a + b, 0) + x * y
+            result = operator(a, b)
+            found[result] = found.get(result, 0) + x * y
     return found
 
 
@@ -84,7 +110,7 @@ def _power(base: Polynomial, n: int, budget: Budget) -> Polynomial:
     terms = [(exponent - low, weight) for exponent, weight in base.items() if exponent != low]
     top = n * (max(base) - low)
     cost = (len(terms) + 2) * (1 + n * sum(base.values()).bit_length() / 2_000) / 25
-    budget.spend(min(top, n * len(terms)) * cost, _ADVICE)
+    budget.spend(min(top, n * len(terms)) * cost, FEWER_DICE)
     paid = n * len(terms)
     found: Polynomial = {}
     sums: Polynomial = {}
@@ -100,7 +126,7 @@ def _power(base: Polynomial, n: int, budget: Budget) -> Polynomial:
                     sums[k + step] = (n * step - k) * ways * weight
                     heappush(waiting, k + step)
             if len(found) > paid:
-                budget.spend(cost, _ADVICE)
+                budget.spend(cost, FEWER_DICE)
         if not waiting:
             return found
         k = heappop(waiting)

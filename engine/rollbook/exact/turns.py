@@ -12,8 +12,8 @@ from rollbook import limits
 from rollbook.dice import Done, Ending
 from rollbook.errors import RollbookError, TooBig
 from rollbook.exact.budget import Budget
-from rollbook.exact.loops import ENDLESS, ROUNDING, absorb, forward_order
-from rollbook.exact.replay import succeeded
+from rollbook.exact.chains import ENDLESS, ROUNDING, absorb, forward_order
+from rollbook.exact.failures import succeeded
 from rollbook.odds import Odds
 from rollbook.values import identity
 

@@ -4,17 +4,19 @@ import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rollbook import limits
-from rollbook.cache import Cache
+from rollbook.cache import Cache, size_of
 from rollbook.dice import Ending, Step
 from rollbook.errors import RollbookError, TooBig
-from rollbook.exact import loops, turns
+from rollbook.exact import loops, sums
 from rollbook.exact.budget import Budget
-from rollbook.exact.replay import SHALLOW, Abandon, call_key, explore, succeeded
+from rollbook.exact.explore import explore
+from rollbook.exact.failures import Abandon, Call, succeeded
+from rollbook.exact.replay import call_key
 from rollbook.odds import Odds
-from rollbook.values import NotPlain
 
 if TYPE_CHECKING:
     from rollbook.rule import Rule
@@ -24,11 +26,13 @@ Memory = Cache[Odds[Any]]
 _memory: ContextVar[Memory | None] = ContextVar("memory", default=None)
 _running: ContextVar["Work | None"] = ContextVar("running", default=None)
 _NOTHING: Odds[Any] = Odds([], [], 1)
-_FRAMES_PER_CALL = 16
+_FRAMES = 1_000 + 20 * limits.DEPTH
+_GUESS_BITS = 64
+_ENDLESS = "Give it a way to end, or write the repetition with dice.loop, which can say that it never does."
 
 
 def new_memory() -> Memory:
-    return Cache(150_000)
+    return Cache(120_000)
 
 
 @contextmanager
@@ -50,52 +54,61 @@ def is_running() -> bool:
     return _running.get() is not None
 
 
-class _TooDeep(BaseException):
-    """Calls have nested past the depth that is always followed."""
-
-
 class Work:
-    """A call that is met again while it runs, or too deep, gives its odds from the pass before."""
+    """A call that is met again while it runs, or too deep, gives its odds from the pass before.
 
-    def __init__(self, memory: Memory, budget: Budget) -> None:
-        self.memory = memory
-        self.budget = budget
-        self.precision = 1e-12
-        self.open_ended: set[object] = set()
-        self.deepest: int | None = None
-        self.calling: set[Hashable] = set()
-        self.unfinished: dict[Hashable, Odds[Any]] = {}
-        self.guesses: dict[Hashable, Odds[Any]] = {}
-        self.guessed = False
+    Those are never above the truth, so each pass can only move chance from the tail to the results.
+    """
 
-    def spend(self, replays: float) -> None:
+    precision = 1e-12
+    _guessed = False
+
+    def __init__(self) -> None:
+        outer = _running.get()
+        self.memory = _memory.get() or new_memory()
+        self.budget: Budget = outer.budget if outer else Budget()
+        self.checked: set[object] = outer.checked if outer else set()
+        self.ways: dict[object, int] = {}
+        self._calling: set[Hashable] = set()
+        self._unfinished: dict[Hashable, Odds[Any]] = {}
+        self._guesses: dict[Hashable, Odds[Any]] = {}
+        self._too_deep: dict[Hashable, tuple[Any, ...]] = {}
+
+    def do(self, task: Callable[..., T], *args: Any) -> T:
+        frames = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(frames, _FRAMES))
+        remembering, running = _memory.set(self.memory), _running.set(self)
         try:
-            self.budget.spend(replays)
-        except TooBig as error:
-            raise Abandon(error) from None
+            return task(*args)
+        except Abandon as abandon:
+            raise abandon.reason or RollbookError("A roll was used outside the rule that threw it.") from None
+        finally:
+            _running.reset(running)
+            _memory.reset(remembering)
+            sys.setrecursionlimit(frames)
 
-    def _remember(self, key: Hashable | None, find: Callable[[], Odds[T]]) -> Odds[T]:
+    def _remember(self, key: Hashable | None, find: Callable[..., Odds[T]], *args: Any) -> Odds[T]:
         if key is None:
-            return find()
+            return find(*args)
         odds = self.memory.get(key)
         if odds is None:
-            odds = self.unfinished.get(key)
+            odds = self._unfinished.get(key)
         if odds is not None:
             return odds
-        if key in self.calling or len(self.calling) >= (self.deepest or limits.DEPTH):
-            if key not in self.calling and not self.deepest:
-                raise _TooDeep
-            self.guessed = True
-            return self.guesses.get(key, _NOTHING)
-        self.calling.add(key)
+        if key in self._calling or len(self._calling) > limits.DEPTH:
+            if key not in self._calling:
+                self._too_deep[key] = find, *args
+            self._guessed = True
+            return self._guesses.get(key, _NOTHING)
+        self._calling.add(key)
         try:
-            odds = find()
+            odds = find(*args)
         finally:
-            self.calling.discard(key)
-        self.budget.spend(len(odds.weights) * (odds.out_of.bit_length() / 4_000) ** 2)
+            self._calling.discard(key)
+        self.budget.spend(2 + len(odds.weights) * (odds.out_of.bit_length() / 4_000) ** 2)
         if sum(odds.weights) == odds.out_of:
-            return self.memory.keep(key, odds, _size(odds))
-        self.unfinished[key] = odds
+            return self.memory.keep(key, odds, size_of(len(odds.weights), odds.out_of))
+        self._unfinished[key] = odds = _rounded_down(odds) if self._guessed else odds
         return odds
 
     def results(
@@ -103,104 +116,88 @@ class Work:
     ) -> Odds[T]:
         if key is None and rule.remembered:
             key = call_key(rule, args, kwargs)
-        return self._remember(key, lambda: explore(self, rule.function, args, kwargs))
+        return self._remember(key, explore, self, Call(rule.function, args, kwargs))
 
     def combine(self, operator: Callable[[Any, Any], T], rule: "Rule[..., Any]", *inputs: Any) -> Odds[T]:
         left, right = (succeeded(self.results(rule, (each,), {})) for each in inputs)
-        bits = left.out_of.bit_length() * right.out_of.bit_length()
-        self.budget.spend(len(left.weights) * len(right.weights) * (1 + bits / 200_000) / 20)
-        found: dict[T, int] = {}
-        for a, x in zip(left.results, left.weights, strict=True):
-            for b, y in zip(right.results, right.weights, strict=True):
-                result = operator(a, b)
-                found[result] = found.get(result, 0) + x * y
+        found = sums.pairwise(operator, _weights(left), _weights(right), self.budget)
         return Odds(list(found), list(found.values()), left.out_of * right.out_of, left.error + right.error)
 
     def rows(self, step: Step, fixed: tuple[Any, ...]) -> Callable[..., Odds[Any]]:
         function = getattr(step, "function", step)
-        return lambda *state: explore(self, function, (*state, *fixed), {})
+        return lambda *state: explore(self, Call(function, (*state, *fixed), {}))
 
     def loop(self, step: Step, state: Hashable, fixed: tuple[Any, ...], counted: bool) -> Odds[Any]:
-        key = _step_key(step, (state, fixed, counted))
-        return self._remember(
-            key, lambda: loops.follow(self.rows(step, fixed), state, counted, self.precision, self.budget)
-        )
+        function = getattr(step, "function", step)
+        sees_only_its_arguments = type(function) is FunctionType and "<locals>" not in function.__qualname__
+        key = call_key(function, (state, fixed, counted), {}) if sees_only_its_arguments else None
+        rows = self.rows(step, fixed)
+        return self._remember(key, lambda: loops.follow(rows, state, counted, self.precision, self.budget))
 
     def turns(
         self, strike: Step, first: Any, second: Any, fixed: tuple[Any, ...], stance: Any, count_to: int
     ) -> Odds[Ending]:
+        from rollbook.exact import turns  # Most rules never need it.
+
         return turns.solve(self.rows(strike, fixed), first, second, stance, count_to, self.budget)
 
     def finish(self, rule: "Rule[..., T]", inputs: dict[str, Any], key: Hashable) -> Odds[T]:
         """Pass over the rule until its tail is well under the limit, which leaves room for rounding."""
-        before, stalls = 1.0, 0
+        before, stalls, depth = 1.0, 0, 0
         while stalls < 8:
-            self.guesses, self.unfinished, self.guessed = self.unfinished, {}, False
+            deep = list(self._too_deep.items())
             try:
-                odds = succeeded(self.results(rule, (), inputs, key if rule.remembered else None))
-            except _TooDeep:
-                self.deepest = SHALLOW
-                continue
-            tail = float(odds.tail)
-            if tail < limits.TAIL / 10:
+                for deep_key, call in reversed(deep):
+                    self._remember(deep_key, *call)
+                odds = succeeded(self.results(rule, (), inputs, key))
+            except (Abandon, TooBig):
+                if before > 0.5 and deep and self.budget.spent > limits.BRANCHES:
+                    break
+                raise
+            tail = (odds.out_of - sum(odds.weights)) / odds.out_of
+            deeper = len(self._too_deep) > len(deep)
+            depth += limits.DEPTH
+            if tail < limits.TAIL / 10 and not (deeper and loops.is_cheap(depth, self.budget.spent)):
                 return odds
-            if not self.guessed or tail > 0.9999 * before:
+            if not deeper and (not self._guessed or tail > 0.9999 * before):
                 stalls += 1
                 self.precision /= 100
-                self.deepest = self.deepest and min(2 * self.deepest, limits.DEPTH)
             before = tail
+            self._guesses, self._unfinished, self._guessed = self._unfinished, {}, False
         raise TooBig(
-            f"{rule.name} is still going in {before:.2%} of rolls after {limits.DEPTH} nested calls, so it may "
-            "never end. Write the repetition with dice.loop, which can say so."
+            f"{rule.name} keeps calling itself in {before:.3%} of rolls, and may never end. {_ENDLESS}"
         )
 
 
-def _step_key(step: Step, inputs: tuple[Any, ...]) -> Hashable | None:
-    """A key for a loop whose step depends on nothing but its arguments."""
-    function = getattr(step, "function", step)
-    if "<locals>" in getattr(function, "__qualname__", "<locals>"):
-        return None
-    try:
-        return call_key(function, inputs, {})
-    except NotPlain:
-        return None
+def _weights(odds: Odds[T]) -> dict[T, int]:
+    return dict(zip(odds.results, odds.weights, strict=True))
 
 
-def _size(odds: Odds[Any]) -> int:
-    return 5 + len(odds.weights) * (1 + odds.out_of.bit_length() // 2_000)
-
-
-@contextmanager
-def _working() -> Iterator[Work]:
-    outer = _running.get()
-    frames = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(frames, 1_000 + _FRAMES_PER_CALL * limits.DEPTH))
-    with remembering() as memory:
-        work = Work(memory, outer.budget if outer else Budget())
-        token = _running.set(work)
-        try:
-            yield work
-        except Abandon as abandon:
-            raise abandon.reason or RollbookError("A roll was used outside the rule that threw it.") from None
-        finally:
-            _running.reset(token)
-            sys.setrecursionlimit(frames)
+def _rounded_down(odds: Odds[T]) -> Odds[T]:
+    """Where a rule calls itself twice, each pass would square the denominator. The tail takes what is lost."""
+    if odds.out_of.bit_length() < 16 * _GUESS_BITS:
+        return odds
+    weights = [(weight << _GUESS_BITS) // odds.out_of for weight in odds.weights]
+    results = [result for result, weight in zip(odds.results, weights, strict=True) if weight]
+    return Odds(results, list(filter(None, weights)), 1 << _GUESS_BITS, odds.error)
 
 
 def odds(rule: "Rule[..., T]", inputs: dict[str, Any]) -> Odds[T]:
-    key = call_key(rule, (), inputs)
+    key = call_key(rule, (), inputs) if rule.remembered else None
     memory = _memory.get()
-    if memory and (known := memory.get(("finished", key))) is not None:
+    if memory and key and (known := memory.get(("finished", key))) is not None:
         return known
-    with _working() as work:
-        found = work.finish(rule, inputs, key)
-        return work.memory.keep(("finished", key), found, _size(found)) if rule.remembered else found
+    work = Work()
+    found = work.do(work.finish, rule, inputs, key)
+    if memory and key:
+        memory.keep(("finished", key), found, size_of(len(found.weights), found.out_of))
+    return found
 
 
 def can_end(step: Step, state: Hashable, fixed: tuple[Any, ...]) -> bool:
     """Whether a loop that is being rolled might still end. Where that cannot be worked out, it might."""
+    work = Work()
     try:
-        with _working() as work:
-            return loops.can_end(work.rows(step, fixed), state)
-    except (RollbookError, _TooDeep):
+        return work.do(loops.can_end, work.rows(step, fixed), state)
+    except RollbookError:
         return True
