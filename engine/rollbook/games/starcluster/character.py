@@ -20,7 +20,7 @@ class Attribute(Ranked):
     END = "END"
     CHAR = "CHAR"
     INT = "INT"
-    EXTRA = "extra"
+    EXTRA = "Extra"
 
 
 @dataclass(frozen=True)

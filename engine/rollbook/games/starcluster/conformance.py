@@ -49,7 +49,9 @@ def check_resolution(plug_in: Resolution) -> None:
                 require(outcome.succeeded or outcome.quality == 0, "a failure has quality 0", where)
             chances.append(odds.chance(succeeded))
         harder, plain, easier = chances
-        require(max(harder - plain, plain - easier) <= SLACK, "a higher shift must not be harder", inputs)
+        require(
+            harder - plain <= SLACK and plain - easier <= SLACK, "a higher shift must not be harder", inputs
+        )
         unarmed = plug_in.roll.odds(**inputs | {"modifier": 0}, shift=0).chance(succeeded)
         require(abs(unarmed - plain) <= SLACK, "the modifier must change only the quality", inputs)
 

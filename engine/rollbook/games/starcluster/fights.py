@@ -13,6 +13,7 @@ from rollbook.games.starcluster.wounds import (
     Physical,
     Wound,
     constitution,
+    leaves,
     penalty,
     stays_up,
     wound,
@@ -111,7 +112,7 @@ def duel(
 
     def strike(dice: Dice, shift: int, lost: int) -> int | Done[None]:
         lost += blow(dice, system, attribute, rank, modifier, shift, rulings)
-        dice.note(f"The other has {full - lost} of {full} left.")
+        dice.note(f"The other fighter has {full - lost} of {full} left.")
         return Done(None) if wound(lost, full) >= Wound.DOWN else lost
 
     return Duel(WINNERS[dice.take_turns(strike, 0, 0, stance=lambda lost: penalty(wound(lost, full))).winner])
@@ -174,7 +175,7 @@ def fight(
             return Standing(side, lost)
         damage = blow(dice, system, attacker.attribute, attacker.rank, attacker.modifier, shift, rulings)
         state = wound(before[side] + lost + damage, full[side])
-        dice.note(f"The {name} takes {damage}, and is {state}." if damage else f"The {name} is missed.")
+        dice.note(f"The {name} takes {damage}{leaves(state)}" if damage else f"The {name} is missed.")
         if state >= Wound.UNCONSCIOUS:
             return Done(None)
         shaken = damage > 0 and state is Wound.DOWN

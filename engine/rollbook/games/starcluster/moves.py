@@ -12,7 +12,7 @@ from rollbook.games.starcluster.game import CAP, Game, InPlay
 from rollbook.games.starcluster.generation import Ranks, generate
 from rollbook.games.starcluster.magic import Power, spell
 from rollbook.games.starcluster.task import RESOLUTION, Grade, Karma, Outcome, Shift, task
-from rollbook.games.starcluster.wounds import Wound, constitution, penalty, stays_up, wound
+from rollbook.games.starcluster.wounds import Wound, constitution, leaves, penalty, stays_up, wound
 
 POINTS_PER_ADVENTURE = 3
 
@@ -124,7 +124,7 @@ def lose(dice: Dice, play: InPlay, game: Game, points: int) -> InPlay:
     damage = min(Fraction(1), max(Fraction(0), play.character.damage + Fraction(points, full)))
     state = wound(damage)
     change = f"loses {points}" if points > 0 else f"regains {-points}" if damage else "regains full"
-    dice.note(f"{play.name} {change} Constitution, and is {state}.")
+    dice.note(f"{play.name} {change} Constitution{leaves(state)}")
     bleeding = state is Wound.UNCONSCIOUS and (points > 0 or play.beside.bleeding)
     stunned = state is Wound.DOWN and play.beside.stunned
     return beside(

@@ -42,6 +42,11 @@ def constitution_left(
     return constitution(system, physical) * (4 - state.rank) // 4
 
 
+def leaves(state: Wound) -> str:
+    """The end of a sentence about damage. A graze is not worth a word."""
+    return "." if state is Wound.UNHURT else f", and is {state}."
+
+
 def penalty(state: Wound) -> int:
     """From three quarters down, every task is one shift harder."""
     return 0 if state is Wound.UNHURT else -1
