@@ -1,0 +1,105 @@
+"""The StarCluster chapter's own pages, as a player uses them."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from browser.books import publish
+from browser.server import Server
+
+CHAPTER = Path(__file__).parents[2] / "docs/starcluster"
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    book = tmp_path_factory.mktemp("starcluster")
+    names = ("index.md", "sheet.md", "tasks.md", "fights.md", "compare.md")
+    with Server(book / "site", "/tiny/") as server:
+        publish(book, server.url, {name: (CHAPTER / name).read_text("utf-8") for name in names}, {})
+        yield server.url
+
+
+def make_ada(page, url):
+    """Her physical sum is 32, and she shoots with COOR 11 and rank 3."""
+    page.goto(url + "sheet/")
+    sheet = page.locator("rollbook-sheet")
+    form = sheet.locator("[data-move=create]")
+    for name, value in {"name": "Ada", "attributes.coordination": "11", "attributes.charisma": "3"}.items():
+        form.locator(f'[name="{name}"]').fill(value)
+    form.get_by_role("button", name="Make the character").click()
+    expect(sheet.locator(".rb-status")).to_contain_text("160 of 160")
+    return sheet
+
+
+def wound(sheet, damage):
+    sheet.locator("summary", has_text="Take damage").click()
+    sheet.locator("[data-move=take-damage] [name=damage]").fill(str(damage))
+    sheet.get_by_role("button", name="Take damage").click()
+    expect(sheet.get_by_role("status")).to_contain_text(f"Ada loses {damage}")
+
+
+def saved(page):
+    return page.evaluate("Object.entries(localStorage).filter(([key]) => key.includes('character '))")
+
+
+def test_a_wounded_character_outlasts_every_plug_in_and_a_reload(page, url):
+    sheet = make_ada(page, url)
+    status = sheet.locator(".rb-status")
+    sheet.locator("[data-dice]").fill("11 12 1 2")
+    sheet.get_by_role("button", name="Firearms").click()
+    expect(sheet.get_by_role("status")).to_contain_text("Firearms+3 under starpool: success, quality 30")
+    wound(sheet, 40)
+    expect(status).to_contain_text("hurt, one shift harder")
+    before = saved(page)
+    assert len(before) == 1
+
+    multipliers = {"starperc": 10, "star20": 8, "starpool": 5, "trek-dice": 8, "starkarma": 6}
+    for system, multiplier in multipliers.items():
+        sheet.locator("[name=system]").select_option(system)
+        expect(status).to_contain_text(f"{24 * multiplier} of {32 * multiplier}")
+        expect(status).to_contain_text("hurt, one shift harder")
+    card = sheet.locator("[data-part=card]").text_content()
+
+    page.reload()
+    expect(sheet.locator("[data-part=card]")).to_have_text(card)
+    assert saved(page) == before
+    sheet.get_by_role("button", name="Pistol").click()
+    expect(sheet.get_by_role("status")).to_contain_text("Firearms+3 under starkarma: success, quality 35")
+
+
+def test_the_plug_in_is_remembered_across_pages(page, url):
+    page.goto(url)
+    page.locator(".rb-switcher select").select_option("star20")
+    page.goto(url + "tasks/")
+    expect(page.locator(".rb-switched figcaption:visible")).to_have_text("Chance of success (star20)")
+    roller = page.locator("rollbook-roller")
+    roller.locator("[data-dice]").fill("4 4 5 5")
+    roller.get_by_role("button", name="Roll", exact=True).click()
+    expect(roller.get_by_role("status")).to_contain_text("quality 60 (3 successes)")
+
+
+def test_a_saved_character_fills_the_fight_calculator(page, url):
+    wound(make_ada(page, url), 40)
+    page.goto(url + "fights/")
+    fight = page.locator("#roller-fight")
+    fight.locator("[data-input=first]").select_option(label="Ada")
+    for name, value in {"attribute": "11", "physical": "32", "overdo": "1", "damage": "1/4"}.items():
+        expect(fight.locator(f'[name="first.{name}"]')).to_have_value(value)
+
+    # Hurt, she does 35 a round. Four rounds leave her foe, who cannot hit back, 52 of 192; the fifth ends it.
+    fight.locator("[name=system]").select_option("starkarma")
+    fight.get_by_role("button", name="Roll", exact=True).click()
+    expect(fight.get_by_role("status")).to_contain_text("The first wins in round 5")
+    expect(fight.locator("[data-field=winner]")).to_contain_text("100%")
+
+
+def test_the_comparison_follows_its_sliders(page, url):
+    page.goto(url + "compare/")
+    comparison = page.locator("rollbook-comparison")
+    starpool = comparison.locator("tr", has_text="starpool").locator("td[data-v]")
+    expect(starpool).to_have_text(["90.8%", "19.8", "2.4"])
+    comparison.locator("[name=rank]").fill("0")
+    comparison.locator("[name=attribute]").fill("12")
+    expect(starpool).to_have_text(["60.0%", "10", "3"])
+    expect(comparison.locator("tr", has_text="starkarma").last).to_contain_text("never")
