@@ -6,7 +6,7 @@ export NO_MKDOCS_2_WARNING := 1
 .PHONY: serve build test lint bench
 
 serve: $(READY)
-	$(BIN)/mkdocs serve --livereload
+	$(BIN)/mkdocs serve
 
 build: $(READY)
 	$(BIN)/mkdocs build --strict

@@ -60,7 +60,7 @@ def test_characters_are_edited_kept_apart_exported_and_imported(sheet):
     press(sheet, "Save")
     press(sheet, "Rope")
     expect(sheet.get_by_role("status")).to_have_text("Nobody wants it.")
-    sheet.get_by_label("Or your own dice").fill("4")
+    sheet.get_by_label("Your own dice").fill("4")
     press(sheet, "<Gem>")
     expect(gold(sheet)).to_have_text("14")
     press(sheet, "Undo")

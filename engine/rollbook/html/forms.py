@@ -105,9 +105,9 @@ def filled(parts: Mapping[str, Input], record: Any) -> list[Input]:
     ]
 
 
-def real_dice() -> Html:
+def real_dice(title: str = "Or your own dice") -> Html:
     box = tag("input", type="text", data_dice=True, placeholder="such as 3 5 1", autocomplete="off")
-    return tag("label.rb-field.rb-real", tag("span.rb-label", "Or your own dice"), box)
+    return tag("label.rb-field.rb-real", tag("span.rb-label", title), box)
 
 
 def submit(text: str) -> Html:

@@ -55,7 +55,7 @@ def _count(sizes: Sequence[int]) -> str:
 def _choice(
     choice: Choice, earlier: list[list[int]], names: dict[Landed, str], live: bool, paused: bool
 ) -> Html:
-    usual = next(reversed(names.values()), "")  # A held die is drawn like the last one thrown.
+    usual = next(reversed(names.values()), "d6")  # A held die is drawn like the last one thrown.
     options = []
     for index, offered in enumerate(choice.offered):
         taken = index in choice.taken

@@ -185,7 +185,7 @@ def build(data: Any) -> Built:
             tag(
                 "div.rb-body",
                 tag("div", opened.makers(), data_part="card"),
-                forms.real_dice(),
+                forms.real_dice("Your own dice, if you threw them"),
                 tag("div", data_part="moves"),
             ),
             tag(

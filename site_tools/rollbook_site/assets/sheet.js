@@ -135,7 +135,8 @@ export class Sheet extends Widget {
     body.style.minHeight = "";
     if (reply.file) storage.write(`height ${this.#name} ${innerWidth}`, `${body.offsetHeight}px`);
     if (hadFocus && !this.contains(document.activeElement)) {
-      one(this, "[data-editor] [name], [data-action=undo]:not([hidden]), [data-action=edit]")?.focus();
+      const places = ["[data-editor] [name]", "[data-action=undo]:not([hidden])", "[data-action=edit]"];
+      places.map((place) => one(this, place)).find(Boolean)?.focus();
     }
   }
 

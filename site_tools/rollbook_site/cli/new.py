@@ -47,5 +47,5 @@ def run_new(arguments: Namespace) -> str:
     publishing = "" if requirement else "\nBefore you publish it, say in requirements.txt where Rollbook is."
     return (
         f"Wrote a book in {folder}. Its rules are in rules/game.py, and its pages in docs/. To read it:\n\n"
-        f"  cd {shlex.quote(str(folder))}\n  mkdocs serve --livereload\n{publishing}"
+        f"  cd {shlex.quote(str(folder))}\n  mkdocs serve\n{publishing}"
     ).rstrip()

@@ -1,0 +1,165 @@
+"""Our own book, page by page."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from rollbook_site.browser import pyodide
+from rollbook_site.browser.cache import cached
+
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = sorted(
+    re.sub(r"(index)?\.md$", "", p.relative_to(DOCS).as_posix()).rstrip("/") for p in DOCS.rglob("*.md")
+)
+AXE = "npm:axe-core@4.14.1"
+WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+RULES = {
+    "starperc": "starcluster/starperc/",
+    "starpool": "starcluster/starpool/",
+    "star20": "starcluster/star20/",
+}
+RULES |= {"trek": "trek/roll/"}
+
+
+def follow(page, url):
+    """Move as a link does, so that instant navigation keeps Python running."""
+    page.evaluate(
+        """url => new Promise((resolve) => {
+            let calls = 0;
+            document$.subscribe(() => calls++ && setTimeout(resolve));
+            document.body.appendChild(Object.assign(document.createElement("a"), { href: url })).click();
+        })""",
+        url,
+    )
+
+
+def test_each_rule_rolls_on_one_worker_and_a_seed_gives_the_hosts_roll(page, book_url):
+    workers = []
+    page.on("worker", lambda worker: workers.append(worker.url))
+    page.goto(book_url)
+    page.get_by_role("button", name="Roll", exact=True).click()
+    expect(page.locator(".rb-result")).to_be_visible()
+    page.evaluate("crypto.getRandomValues = (array) => array.fill(2026)")
+    for rule, path in RULES.items():
+        follow(page, book_url + path)
+        roller = page.locator(f"#roller-{rule}")
+        inputs = [
+            f"{box.get_attribute('name')}={box.input_value()}"
+            for box in roller.locator("[type=number]").all()
+        ]
+        command = [sys.executable, "-m", "rollbook_site", "roll", rule, *inputs, "--seed", "2026"]
+        *thrown, result = subprocess.check_output(command, encoding="utf-8").splitlines()
+        faces = [
+            face for line in thrown if line[0].isdigit() for face in re.findall(r"\d+", line.split(":")[1])
+        ]
+        roller.get_by_role("button", name="Roll").click()
+        expect(roller.locator(".rb-result")).to_have_text(
+            re.compile(f"^{re.escape(result[8:])}$", re.IGNORECASE)
+        )
+        assert roller.locator(".rb-die").evaluate_all("dice => dice.map((die) => die.dataset.face)") == faces
+    assert [url for url in workers if "rollbook" in url] == [book_url + "assets/rollbook/worker.js"]
+
+
+@pytest.fixture(scope="session")
+def axe(tmp_path_factory):
+    def download():
+        folder = tmp_path_factory.mktemp("axe")
+        done = pyodide.deno(folder, "cache", AXE)
+        assert done.returncode == 0, done.stderr
+        return {"axe.js": next(folder.rglob("axe.min.js")).read_bytes()}
+
+    return cached("axe-" + AXE.rpartition("@")[2], download)["axe.js"].decode()
+
+
+def violations(page):
+    found = page.evaluate(
+        """async (tags) => {
+            if (!document.querySelector(".rb, rollbook-dice")) return [];
+            const options = { runOnly: tags, resultTypes: ["violations"] };
+            const { violations } = await axe.run(".rb, rollbook-dice", options);
+            return violations.map(({ id, nodes }) => [id, nodes[0].html.slice(0, 200), nodes[0].failureSummary]);
+        }""",
+        WCAG,
+    )
+    return json.dumps(found, indent=1) if found else ""
+
+
+def use_every_widget(page):
+    # Python's longest work is not what is being looked at here.
+    for button in page.locator(
+        "rollbook-dice > button, :is(rollbook-roller, rollbook-table) [type=submit]"
+    ).all():
+        if button.is_visible():
+            button.dispatch_event("click")
+            expect(
+                button.locator("xpath=ancestor::*[@data-spec]").locator(".rb-result, .rb-need")
+            ).to_be_visible()
+    for sheet in page.locator("rollbook-sheet").all():
+        sheet.locator("[data-part=card] [type=submit]").click()
+        sheet.locator("[data-action=tap], [open] [type=submit]").first.click()
+        expect(sheet.locator(".rb-die").first).to_be_visible()
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("part", ["starcluster", "trek", "table", "cookbook|manual|$"])
+def test_every_page_fits_a_phone_and_meets_wcag_in_both_themes(page, book_url, axe, part):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(book_url + "table/log/")
+    page.evaluate(axe)
+    faults = {}
+    for path in (path for path in PAGES if re.match(part, path)):
+        follow(page, book_url + path + "/" * bool(path))
+        use_every_widget(page)
+        sideways = page.evaluate(
+            """[document.documentElement, ...document.querySelectorAll("article *")]
+                .filter((box) => box.scrollWidth > box.clientWidth + 1 && !box.querySelector(":scope > table, :scope > * > table")
+                    && (box == document.documentElement || /auto|scroll/.test(getComputedStyle(box).overflowX)))
+                .map((box) => box.outerHTML.slice(0, 80))"""
+        )
+        faults[path, "sideways"] = sideways
+        for scheme in (
+            () if path == "table/print" else ("default", "slate")
+        ):  # Its tables are the other pages'.
+            page.evaluate("scheme => document.body.dataset.mdColorScheme = scheme", scheme)
+            faults[path, scheme] = violations(page)
+    assert not {place: fault for place, fault in faults.items() if fault}
+
+
+def test_the_editor_the_share_panel_and_an_error_meet_wcag(page, book_url, axe):
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(book_url + "trek/sheet/")
+    page.evaluate(axe)
+    for name in ("Make the character", "Share", "Edit"):
+        page.get_by_role("button", name=name, exact=True).click()
+    page.locator("[name=stress]").fill("9")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_role("status")).to_contain_text("at most 4")
+    for scheme in ("default", "slate"):
+        page.evaluate("scheme => document.body.dataset.mdColorScheme = scheme", scheme)
+        assert not violations(page)
+
+
+def test_the_whole_book_prints_with_tables_and_blank_sheets_and_no_controls(page, book_url):
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto(book_url + "table/print/")
+    page.emulate_media(media="print")
+    chapters = [path for path in PAGES if path and not path.startswith("table")]
+    expect(page.locator(".rb-chapter")).to_have_count(len(chapters))
+    expect(page.locator(".rb-blank:visible")).to_have_count(2)
+    expect(
+        page.locator("article :is(button:not(.rollbook-dice > *), select, input, textarea):visible")
+    ).to_have_count(0)
+    assert page.locator(".rb-table:visible").count() == page.locator(".rb-table").count() > 50
+    assert page.locator(".rb-chart:visible").count() > 10
+    assert page.evaluate(
+        "[...document.querySelectorAll('article a[href*=\"#page-\"]')].every((a) => document.getElementById(a.hash.slice(1)))"
+    )
+    assert page.pdf().count(b"/Type /Page\n") > len(chapters)
+    assert not [url for url in requested if "/python/" in url]
