@@ -31,8 +31,8 @@ class Result:
     points_spent: int = 0
 
     def __str__(self) -> str:
-        spent = f", {self.points_spent} spent" if self.points_spent else ""
-        return f"{self.grade}: total {self.total}, {in_points(self.points_gained)} gained{spent}"
+        spent = f" ({self.points_spent} spent)" if self.points_spent else ""
+        return f"{self.grade}: total {self.total}, gains {in_points(self.points_gained)}{spent}"
 
 
 def grade(total: int, difficulty: int) -> Grade:
