@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from browser.books import publish
 from browser.server import Server
 from browser.waiting import until
+from rollbook import limits
 
 RULES = """\
 from rollbook import Dice, rule
@@ -36,7 +37,7 @@ def rare(dice: Dice) -> int:
     return statistics.median([1, 2, 3])
 
 @rule
-def nested(dice: Dice, depth: int = 100) -> int:
+def nested(dice: Dice, depth: int) -> int:
     return dice.roll(1, 1).total() + (nested(dice, depth - 1) if depth else 0)
 """
 PAGES = {"index.md": "# Plain\n\n[Play](play.md)", "play.md": "# Play\n\n```roller\nrule: luck\n```"}
@@ -167,10 +168,10 @@ def test_a_worker_that_has_grown_large_is_replaced(tab):
     assert sum(url.endswith("/worker.js") for url in workers) == 2
 
 
-def test_deep_rules_fit_the_browsers_stack(tab):
-    assert tab.evaluate("roll('nested')") == 101
-    reply = tab.evaluate("python.ask({ ask: 'odds', rule: 'nested', inputs: {}, json: true })")
-    assert reply == {"data": [{"value": 101, "probability": "1/1"}]}
+def test_the_deepest_calls_that_odds_always_follow_fit_the_browsers_stack(tab):
+    request = {"ask": "odds", "rule": "nested", "inputs": {"depth": limits.DEPTH - 1}, "json": True}
+    reply = tab.evaluate("(request) => python.ask(request)", request)
+    assert reply == {"data": [{"value": limits.DEPTH, "probability": "1/1"}]}
 
 
 @pytest.mark.parametrize("file", ["worker.js", "wasm.*", "glue.*", "extras.*"])

@@ -62,7 +62,11 @@ def wait_until_kept(page, url, number):
 
 
 def disconnect(page, server):
+    """Leave the reader with nothing but the service worker's copy."""
     server.reachable = False
+    page.evaluate("""async () => {
+      for (const name of await caches.keys()) if (name.includes(" python ")) await caches.delete(name);
+    }""")
     page.context.new_cdp_session(page).send("Network.clearBrowserCache")
 
 
@@ -70,7 +74,6 @@ def test_every_page_and_roller_works_offline_after_one_visit(reader, host):
     reader.goto(host.url)
     wait_until_kept(reader, host.url, 111)
     disconnect(reader, host)
-    reader.evaluate("caches.keys().then((all) => caches.delete(all.find((name) => name.includes('python'))))")
     for address in ("two/?from=link", "two/index.html", "épée & co/", ""):
         reader.goto(host.url + address)
         expect_edition(reader, 111)

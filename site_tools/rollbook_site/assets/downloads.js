@@ -84,10 +84,10 @@ export class Downloads {
    * @param {Uint8Array<ArrayBuffer>} [snapshot] Python's memory, with the engine and the rules loaded.
    */
   async save(snapshot) {
-    if (snapshot) this.#unsaved.set(this.#url("snapshot"), snapshot);
+    if (snapshot) this.#unsaved.set(this.#key("snapshot"), snapshot);
     this.#saved = {};
     const cache = await this.#cache;
-    const current = KEPT.map((role) => this.#url(role));
+    const current = KEPT.map((role) => this.#key(role));
     for (const old of await cache?.keys() ?? []) if (!current.includes(old.url)) await cache?.delete(old);
     for (const [url, content] of this.#unsaved) await cache?.put(url, new Response(content)).catch(() => {});
     this.#unsaved.clear();
@@ -101,14 +101,19 @@ export class Downloads {
 
   /** @param {string} role */
   #url(role) {
-    return new URL(this.#config.files[role] ?? `python/${role}.${this.#config.edition}`, import.meta.url)
-      .href;
+    return new URL(this.#config.files[role], import.meta.url).href;
+  }
+
+  /** Not the file's own URL: the service worker would take this for the compressed file. @param {string} role */
+  #key(role) {
+    const name = this.#config.files[role] ?? `${role}.${this.#config.edition}`;
+    return new URL(`unpacked/${name}`, import.meta.url).href;
   }
 
   /** @param {string} role */
   async #read(role) {
     try {
-      return await (await (await this.#cache)?.match(this.#url(role)))?.arrayBuffer();
+      return await (await (await this.#cache)?.match(this.#key(role)))?.arrayBuffer();
     } catch {
       return undefined;
     }
@@ -132,7 +137,7 @@ export class Downloads {
         await new Response(new decoder.default.XzReadableStream(streams[index])).arrayBuffer().catch(
           unreachable,
         );
-      if (!saved[index]) this.#unsaved.set(this.#url(role), file);
+      if (!saved[index]) this.#unsaved.set(this.#key(role), file);
       files.push(file);
     }
     return files;
