@@ -34,10 +34,12 @@ def assemble(content: str, url: str, pages: Sequence[Chapter]) -> str:
         anchors = {f"/{chapter.url}".removesuffix("./"): f"page-{n}" for n, chapter in enumerate(chapters, 1)}
         contents, sections = [], []
         for chapter, (home, anchor) in zip(chapters, anchors.items(), strict=True):
-            contents.append(f'<li><a href="#{anchor}">{html.escape(chapter.title)}</a></li>')
-            sections.append(
-                f'<div class="rb-chapter" id="{anchor}">{_move(chapter.content, home, url, anchors)}</div>'
+            part = " rb-part" if chapter.file.endswith("index.md") else ""
+            contents.append(
+                f'<li class="rb-entry{part}"><a href="#{anchor}">{html.escape(chapter.title)}</a></li>'
             )
+            moved = _move(chapter.content, home, url, anchors)
+            sections.append(f'<div class="rb-chapter{part}" id="{anchor}">{moved}</div>')
         return (
             f'<div class="rb-print"><ol class="rb-contents">{"".join(contents)}</ol>{"".join(sections)}</div>'
         )

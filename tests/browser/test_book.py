@@ -44,7 +44,7 @@ def test_each_rule_rolls_on_one_worker_and_a_seed_gives_the_hosts_roll(page, boo
     page.goto(book_url)
     page.get_by_role("button", name="Roll", exact=True).click()
     expect(page.locator(".rb-result")).to_be_visible()
-    page.evaluate("crypto.getRandomValues = (array) => array.fill(2026)")
+    page.evaluate("() => { crypto.getRandomValues = (array) => array.fill(2026); }")
     for rule, path in RULES.items():
         follow(page, book_url + path)
         roller = page.locator(f"#roller-{rule}")

@@ -7,7 +7,7 @@ from typing import Any, get_args, get_origin
 from rollbook.html.markup import Html, join, tag
 from rollbook.inputs import REQUIRED, Input, describe
 from rollbook.sheet import Among
-from rollbook.values import field_names, label
+from rollbook.values import field_names, label, words
 
 
 def item_of(field: Input) -> Input | None:
@@ -49,7 +49,7 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
         return tag("label.rb-field.rb-wide", title, tag("select", items, name=name, data_slot=slot), hint)
     if field.kind is bool:
         return tag(
-            "label.rb-check.rb-wide" if len(field.label) > 11 else "label.rb-check",
+            "label.rb-check.rb-wide" if len(field.label) > 14 else "label.rb-check",
             tag("input", type="checkbox", name=name, checked=value is True),
             title,
             hint,
@@ -121,3 +121,11 @@ def form(*children: Any, **attributes: Any) -> Html:
 
 def loader() -> Html:
     return tag("div.rb-loader", data_loader=True, aria_live="polite")
+
+
+def on_paper(values: Mapping[str, str]) -> Html:
+    """What a form holds, in words, for where there is no form. A box that is not ticked goes unsaid."""
+    said = ", ".join(
+        f"{words(name).replace('.', ' ')} {text}" for name, text in values.items() if text != "no"
+    )
+    return join(said and tag("p.rb-note.rb-paper", f"With {said}."))

@@ -135,7 +135,8 @@ def _charts(spec: Spec, values: dict[str, Any]) -> Built:
                 chart = Spec(data, *KEYS[:-1])
                 built.append(table(chart, values, titled=False))
     return Built(
-        join(Html(each.html) for each in built), [figure for each in built for figure in each.figures]
+        join(forms.on_paper(forms.flatten(values)), (Html(each.html) for each in built)),
+        [figure for each in built for figure in each.figures],
     )
 
 

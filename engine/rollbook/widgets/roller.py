@@ -36,7 +36,7 @@ def _open(data: Any) -> tuple[Spec, Rule[..., Any], dict[str, Input]]:
 def _odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first: bool = False) -> Built:
     odds = work.odds(rule, values)
     built = Built("")
-    parts = []
+    parts = [forms.on_paper(forms.flatten(values))]
     if wanted := spec.text("chance", ""):
         with at("chance"):
             measure = Measure("chance", wanted)

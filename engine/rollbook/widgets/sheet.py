@@ -1,6 +1,7 @@
 """The `sheet` fence: a saved character, and the moves that change it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -148,6 +149,21 @@ def _authors(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         raise explain(error) from None
 
 
+def _blank(opened: Open) -> Html:
+    """A sheet for a pencil, with a box for each line of status that a new character would have."""
+    lines: list[str] = []
+    with suppress(RollbookError):
+        opened.character = read_character(opened.sheet, {})
+        lines = list(opened.status())
+    boxes = [tag("div", tag("dt", line), tag("dd")) for line in lines]
+    notes = tag("div.rb-whole.rb-tall", tag("dt", "Notes"), tag("dd"))
+    return tag(
+        "div.rb-blank.rb-card",
+        draw.card(opened.fields, None, {}, blank=True),
+        tag("dl.rb-tiles", boxes, notes),
+    )
+
+
 def build(data: Any) -> Built:
     opened = Open({"spec": data})
     spec, sheet = opened.spec, opened.sheet
@@ -196,11 +212,7 @@ def build(data: Any) -> Built:
             ),
             tag("details.rb-fold", tag("summary", "Log"), tag("ol.rb-log", reversed=True)),
         ),
-        tag(
-            "div.rb-blank.rb-card",
-            draw.card(opened.fields, None, {}, blank=True),
-            tag("dl.rb-tiles", tag("div.rb-whole.rb-tall", tag("dt", "Notes"), tag("dd"))),
-        ),
+        _blank(opened),
         id=f"sheet-{sheet.name}",
         data_sheet=sheet.name,
     )
