@@ -110,6 +110,24 @@ def test_a_dogfight_equals_a_plain_chain(system):
     assert odds.chance(lambda result: str(result.winner) == "first") == pytest.approx(expected, abs=1e-9)
 
 
+def test_a_dogfight_is_told_shot_by_shot():
+    """The first does 45, less 10 for armour; the second does 90, less 15. Being hurt takes 10 off each."""
+    dice = TypedDice("")
+    result = vehicle_duel(dice, "starkarma", Vehicle(9, 3, 25, 0, 30, 15), Vehicle(9, 4, 50, 1, 20, 10))
+    assert str(result) == "the first wins"
+    assert [note for note in notes(dice) if "left" in note] == [
+        "The second has 85 of 120 left.",
+        "The first has 115 of 180 left.",
+        "The second has 60 of 120 left.",
+    ]
+
+
+def test_nobody_spends_karma_in_the_fight_calculator():
+    dice = TypedDice("")
+    fight(dice, "starkarma", Fighter(), Fighter(overdo=2))
+    assert "The Overdo check fails: stunned." in notes(dice)
+
+
 def test_a_fight_is_told_blow_by_blow():
     dice = TypedDice("1 2 3 10   10 11 12   1 2 20 20   8   1 20 20 20   7   9 20 20   1 20 20 20")
     second = Fighter(physical=32)

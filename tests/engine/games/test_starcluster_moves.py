@@ -69,7 +69,9 @@ def test_point_buy_keeps_the_attributes_asked_for():
 
 
 def test_rolled_attributes_are_2d6_each_in_order():
-    made = moves.create(TypedDice("1 1 6 6 1 2 2 2 2 3 3 3 5 6"), Game(generation="rolled"))
+    dice = TypedDice("1 1 6 6 1 2 2 2 2 3 3 3 5 6")
+    made = moves.create(dice, Game(generation="rolled"))
+    assert [(throw.count, throw.name) for throw in dice.events[:-1]] == [(2, "d6")] * 7
     assert astuple(made.character.attributes) == (2, 12, 3, 4, 5, 6, 11)
 
 
@@ -134,6 +136,10 @@ def test_thresholds_are_not_rounded():
 @pytest.mark.parametrize(("system", "multiplier"), MULTIPLIERS.items())
 def test_a_wound_keeps_its_share_under_every_plug_in(system, multiplier):
     assert line("Constitution", missing(35), Game(system)) == f"{21 * multiplier} of {28 * multiplier}"
+
+
+def test_a_share_that_is_not_whole_is_shown_to_one_place():
+    assert line("Constitution", changed(ADA, damage=Fraction(1, 3))) == "93.3 of 140"
 
 
 def test_a_hurt_character_rolls_one_shift_harder():
@@ -225,7 +231,8 @@ def test_karma_goes_on_an_overdo_check_only_when_there_is_one():
 
 
 def test_a_trained_rank_costs_its_own_number():
-    ada, _ = play(moves.end_adventure, play(moves.end_adventure, ADA)[0], points=2)
+    ada, said = play(moves.end_adventure, play(moves.end_adventure, ADA)[0], points=2)
+    assert said.endswith("training points are 5.")
     ada, said = play(moves.train, ada, skill="Pilot")
     assert (said, line("Training points", ada)) == ("Pilot rises to +3.", 2)
     ada, _ = play(moves.train, ada, skill="Blade")

@@ -78,6 +78,11 @@ def test_star20_criticals_read_the_modified_total(faces, said):
     assert str(star20(TypedDice(faces), attribute=9, rank=3)) == said
 
 
+@pytest.mark.parametrize("system", RESOLUTION)
+def test_quality_stops_at_0(system):
+    assert dict(task.odds(system=system, attribute=13, rank=4, modifier=-200).of("quality")) == {0: 1}
+
+
 def test_karma_reaches_only_a_plug_in_that_takes_it():
     assert (success("starkarma", karma=2), success("starkarma", karma=3)) == (0, 1)
     assert success("starpool", karma=3) == Fraction(7, 20)
@@ -134,7 +139,7 @@ def passes_if(condition):
         (resolving(lambda modifier, _: Outcome(Grade.SUCCESS, modifier)), "never below 0.*-200"),
         (resolving(lambda *_: Outcome(Grade.FAILURE, 1)), "a failure has quality 0"),
         (resolving(lambda _, shift: passes_if(shift < 0)), "must not be harder"),
-        (resolving(lambda _, shift: passes_if(shift < 1)), "must not be harder"),
+        (resolving(lambda _, shift: passes_if(shift != 1)), "must not be harder"),
         (resolving(lambda modifier, _: passes_if(modifier > 0)), "only the quality"),
         (Generation(lambda dice, wanted: wanted), "marked @rule"),
         (generating(7), "give Attributes"),

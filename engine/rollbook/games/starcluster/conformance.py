@@ -53,7 +53,7 @@ def check_resolution(plug_in: Resolution) -> None:
             harder - plain <= SLACK and plain - easier <= SLACK, "a higher shift must not be harder", inputs
         )
         unarmed = plug_in.roll.odds(**inputs | {"modifier": 0}, shift=0).chance(succeeded)
-        require(abs(unarmed - plain) <= SLACK, "the modifier must change only the quality", inputs)
+        require(abs(float(unarmed - plain)) <= SLACK, "the modifier must change only the quality", inputs)
 
 
 def check_generation(plug_in: Generation) -> None:

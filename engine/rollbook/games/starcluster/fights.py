@@ -1,10 +1,11 @@
 """Fights: blow after blow, until someone goes down."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from fractions import Fraction
 from typing import Annotated, Literal, NamedTuple
 
-from rollbook import Dice, Done, FromSheet, Ranked, Refused, rule
+from rollbook import Dice, Done, FromSheet, Refused, rule
 from rollbook.games.starcluster.character import PISTOL, Share
 from rollbook.games.starcluster.game import InPlay
 from rollbook.games.starcluster.task import AVERAGE, Modifier, Rank, Rulings, Score, System, task
@@ -22,7 +23,7 @@ from rollbook.games.starcluster.wounds import (
 LONG_FIGHT = 20
 
 
-class Winner(Ranked):
+class Winner(StrEnum):
     FIRST = "first"
     SECOND = "second"
     NOBODY = "nobody"

@@ -33,7 +33,9 @@ def vehicle_shot(
     rulings: Rulings = Rulings(),
 ) -> int:
     """The damage from one shot. Handling is a shift, and armour comes off each hit."""
-    return max(0, blow(dice, system, attribute, rank, modifier, handling, rulings) - armour)
+    quality = blow(dice, system, attribute, rank, modifier, handling, rulings)
+    dice.note(f"Quality {quality}, against armour {armour}." if quality else "A miss.")
+    return max(0, quality - armour)
 
 
 @rule
