@@ -1,11 +1,12 @@
 """Each move on the sheet, and each refusal. The expected figures are worked from the rulebook."""
 
+import json
 from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
-from rollbook import Refused, TypedDice
+from rollbook import Refused, RollbookError, TypedDice
 from rollbook.games.trek import (
     SHEET,
     Approach,
@@ -18,8 +19,10 @@ from rollbook.games.trek import (
     Secret,
     Skill,
     Spend,
+    trek,
 )
 from rollbook.games.trek.character import Way
+from rollbook.widgets.saves import read_file, write_file
 
 ASH = Character(
     name="Ash",
@@ -253,6 +256,39 @@ def test_experience_raises_a_rating(spare):
     assert play("raise-skill", ready, skill="Piloting").skills == (Skill("Piloting", 4, spare),)
     raised = play("raise-approach", ready, approach=Approach.SOCIAL)
     assert raised.approaches == Approaches(Way(1), Way(2), Way(5, spare))
+
+
+@pytest.mark.parametrize(
+    ("move", "inputs", "said"),
+    [
+        ("new-scene", {}, ["Scene 2 begins."]),
+        ("take-hit", {}, ["A hit.", "Stress is 3 of 4."]),
+        ("take-hit", {"critical": True}, ["A critical hit.", "Stress is 4 of 4."]),
+        ("raise-skill", {"skill": "Piloting"}, ["Piloting rises to 4, for 8 experience."]),
+    ],
+)
+def test_a_move_says_what_it_did(move, inputs, said):
+    dice = TypedDice("")
+    SHEET.moves[move].rule(dice, Character(stress=2, skills=(Skill("Piloting", 3, 9),)), **inputs)
+    assert dice.events == said
+
+
+@pytest.mark.parametrize(
+    "character", [enlist(), FAILED_WITH_OPTION, roll(replace(ASH, stress=4), ""), play("accept", FAILED)]
+)
+def test_a_character_is_saved_whole_at_any_point_of_a_roll(character):
+    opened, _ = read_file(SHEET, json.dumps(write_file(SHEET, character)))
+    assert {opened} == {character}
+
+
+def test_points_are_spent_before_the_roll_unless_the_option_is_chosen():
+    assert not Options().spend_after
+
+
+def test_the_least_roll_is_no_dice_against_1():
+    assert trek.odds(skill=0, approach=0, difficulty=1) == {Result(Grade.FAILURE, 0, points_gained=1): 1}
+    with pytest.raises(RollbookError, match="difficulty must be at least 1"):
+        trek.odds(difficulty=0)
 
 
 TWO_SECRETS = replace(FAILED, secrets=(Secret("One", "Piloting"), Secret("Two", "Piloting")))

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import pytest
 
 from rollbook import TypedDice
-from rollbook.games.trek import Grade, Result, Spend, trek, trek_profit, trek_spend_after, trek_with_point
+from rollbook.games.trek import Grade, Result, Spend, trek, trek_spend_after, trek_with_point
 
 FACES = range(1, 7)
 
@@ -72,7 +72,6 @@ def test_a_point_spent_before_the_roll(spend, pool, keep, cost):
     made, critical, gained = best((), pool, keep, 6, 0)
     inputs = {"skill": 3, "approach": 2, "difficulty": 6, "spend": spend}
     assert scored(trek_with_point.odds(**inputs)) == (made, critical, gained - cost)
-    assert trek_profit.odds(**inputs).mean() == gained - cost
 
 
 def test_every_purchase_is_counted_as_spent():

@@ -1,7 +1,7 @@
 """Trek to the Stars, after "Trek to the Stars: Mechanical Interlude" (Walking in Shadows, 22 June 2015)."""
 
 from rollbook.games.trek.character import Approach, Approaches, Character, Key, Options, Secret, Skill
-from rollbook.games.trek.points import Spend, trek_profit, trek_spend_after, trek_with_point
+from rollbook.games.trek.points import Spend, trek_spend_after, trek_with_point
 from rollbook.games.trek.roll import Grade, Result, trek
 from rollbook.games.trek.sheet import SHEET
 
@@ -18,7 +18,6 @@ __all__ = [
     "Skill",
     "Spend",
     "trek",
-    "trek_profit",
     "trek_spend_after",
     "trek_with_point",
 ]

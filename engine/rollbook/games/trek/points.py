@@ -55,22 +55,6 @@ def trek_with_point(
     return finish(dice, Throw(skill, approach, difficulty).buying(spend))
 
 
-def profit(result: Result) -> int:
-    return result.points_gained - result.points_spent
-
-
-@rule
-def trek_profit(
-    dice: Dice,
-    skill: Rating = 4,
-    approach: Keep = 2,
-    difficulty: Difficulty = 7,
-    spend: Spend = Spend.NOTHING,
-) -> int:
-    """The points that a roll gains, less any spent on it."""
-    return profit(trek_with_point(dice, skill, approach, difficulty, spend))
-
-
 @rule
 def trek_spend_after(
     dice: Dice,
@@ -106,7 +90,7 @@ def decide(dice: Dice, throw: Throw, points: int) -> Result:
         return (
             odds.chance(lambda result: result.grade is not Grade.FAILURE),
             odds.chance(lambda result: result.grade is Grade.CRITICAL_SUCCESS),
-            odds.of(profit).mean(),
+            odds.of(lambda result: result.points_gained - result.points_spent).mean(),
         )
 
     spend = dice.choose(Spend, prefer=worth, ask="Spend a point on")
