@@ -1,5 +1,6 @@
 """Numbers in words. A chance reads 0% or 100% only when it is known to be exactly that."""
 
+import math
 from typing import Any
 
 from rollbook.odds import Chance, Odds
@@ -21,6 +22,22 @@ def percent(chance: Chance, certain: bool = True, places: int = 1) -> str:
     if share > 100 - least:
         return f">{100 - least:.{places}f}%"
     return f"{share:.{places}f}%"
+
+
+def as_float(value: Any) -> float:
+    """The nearest float, but never 0 or 1 for a value that is not."""
+    near = float(value)
+    return (
+        math.nextafter(near, math.inf if value > near else -math.inf)
+        if near in (0, 1) and near != value
+        else near
+    )
+
+
+def digits(value: Any) -> str:
+    """A figure for a spreadsheet."""
+    text = f"{as_float(value):.12g}"
+    return "0.999999999999" if text == "1" and value < 1 else text
 
 
 def number(value: Any, places: int = 2) -> str:

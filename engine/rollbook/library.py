@@ -106,10 +106,6 @@ def load(folder: str | os.PathLike[str] | None) -> None:
     for name in sorted(finder.paths):
         try:
             _register(vars(importlib.import_module(name)), homes)
-        except ModuleNotFoundError as error:
-            if sys.platform == "emscripten":  # The worker fetches what it lacks, and tries again.
-                raise
-            raise explain(error) from None
         except (Exception, SystemExit) as error:
             raise explain(error) from None
 

@@ -15,6 +15,9 @@ from rollbook.odds import Odds
 from rollbook.rule import Rule
 from rollbook.values import fields, is_number, label, words
 
+_ROUGHEST = 1e-6
+"""The most tail and error that `given` may magnify an open-ended or rounded rule's to."""
+
 _SIGNS = {">=": "≥", "=>": "≥", "<=": "≤", "=<": "≤", "!=": "≠", "==": "="}
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "≥": operator.ge,
@@ -151,6 +154,10 @@ class Measure:
             weights = [weight for _, weight in kept]
             out_of = sum(weights) + odds.out_of - sum(odds.weights)  # The tail might all meet it.
             odds = Odds([result for result, _ in kept], weights, out_of, odds.error * (odds.out_of / out_of))
+            if odds.tail + odds.error > _ROUGHEST:
+                raise RollbookError(
+                    f"It is too rare that {self.given} for these odds to be known well enough."
+                )
         if self.kind == "chance":
             return odds
         return odds.of(field_named(odds, self.subject) if self.subject else odds.field_names()[0])

@@ -15,7 +15,7 @@ _HANDLERS = {
     "fence.dice-calculator": "calculator.build",
     "fence.random-table": "random_table.build",
     "fence.worked-example": "prose.build_example",
-    "fence.claim": "prose.build_claim",
+    "fence.claim": "claim.build",
     "fence.rule-source": "prose.build_source",
     "fence.switcher": "fittings.build_switcher",
     "fence.roll-log": "fittings.build_log",
@@ -55,8 +55,6 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return dict(reply)
     except RollbookError as error:
         return {"error": str(error), "path": getattr(error, "path", ())}
-    except ModuleNotFoundError:
-        raise  # The browser's worker fetches what it lacks, and asks again.
     except Exception as error:  # From an author's __str__, converter or dataclass.
         return {"error": str(explain(error))}
 

@@ -40,7 +40,7 @@ class Book:
         self._pages: list[Page] = []
         self._faults: list[str] = []
         self._published: browser.Published | None = None
-        self._loaded = False
+        self._loaded = self._halted = False
 
     def begin(self, folder: Path | None) -> None:
         """Start a build. The last one's process and replies are kept only if no rule's file has changed."""
@@ -53,7 +53,7 @@ class Book:
             self._rules, self._version, self._replies = Rules(folder), version, Cache(_REPLY_BYTES)
         self._pages, self._faults, self._published = [], [], None
         error = self._rules.load()
-        self._loaded = not error
+        self._loaded, self._halted = not error, False
         if error:
             self._fail(error)
 
@@ -65,7 +65,11 @@ class Book:
 
     def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
         key = json.dumps(request)
+        if self._halted:
+            return {"html": "", "figures": [], "trials": []}
         reply = self._replies.get(key) or self._rules.ask(request)
+        # The build has failed, and should not wait as long again for each fence that uses the same rule.
+        self._halted = "ended" in reply and not self.serving
         return self._replies.keep(key, reply, len(key) + len(reply.get("html", "")) * 2)
 
     def page(self, name: str, source: str) -> Page:

@@ -8,7 +8,7 @@ import time
 import traceback
 from typing import Any
 
-MEMORY_BYTES = 1_000_000_000
+MEMORY_BYTES = 900_000_000
 
 
 class Watchdog(threading.Thread):

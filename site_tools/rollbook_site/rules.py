@@ -67,7 +67,7 @@ class Rules:
         while True:
             try:
                 line = self._lines.get(timeout=_PATIENCE_SECONDS)
-                cause = "The rules crashed Python. A rule may use at most 1 GB of memory."
+                cause = "The rules crashed Python. A rule may use at most 900 MB of memory."
             except Empty:
                 line, cause = "", f"A rule gave no answer in {_PATIENCE_SECONDS} seconds, so it was stopped."
             reply: dict[str, Any] = json.loads(line) if line else {"error": cause, "ended": True}

@@ -156,8 +156,8 @@ def test_a_runaway_gives_way_to_a_roll_then_runs_until_its_limit(tab):
     tab.wait_for_function("current.phase == 'working'")
     assert tab.evaluate("roll('echo', { number: 1 })") == 1
     tab.wait_for_function("current.phase == 'working'")
-    tab.clock.fast_forward(60_000)
-    assert "60 seconds" in tab.evaluate("slow")["error"]
+    tab.clock.fast_forward(8_000)
+    assert "8 seconds" in tab.evaluate("slow")["error"]
     assert tab.evaluate("roll('echo', { number: 2 })") == 2
 
 

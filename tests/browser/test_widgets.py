@@ -175,6 +175,14 @@ def test_a_click_while_python_loads_is_honoured_and_nothing_jumps(page, game_url
     assert (roller.bounding_box()["height"], page.evaluate("document.body.scrollHeight")) == before
 
 
+def test_a_click_before_the_widgets_script_arrives_is_honoured(page, game_url):
+    page.context.route("**/rollbook.js", lambda route: None)
+    page.goto(game_url, wait_until="commit")
+    status = roll(page.locator("#roller-hits"), "5 6")
+    page.context.unroute("**/rollbook.js")
+    expect(status.locator(".rb-result")).to_have_text("2")
+
+
 def test_a_failed_load_offers_a_retry(page, game_url, problems):
     page.context.route("**/python/*", lambda route: route.abort())
     page.goto(game_url)

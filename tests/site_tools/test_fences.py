@@ -86,6 +86,16 @@ def test_a_long_distribution_reads_100_percent_only_at_its_ends(convert):
     assert (cells(html).count("100%"), cells(html).count("0%")) == (2, 0)
 
 
+def test_a_spreadsheet_gets_a_1_only_for_a_certainty(convert):
+    html, _ = convert(fence("odds", "rule: 40d6\nchance: result > 40"))
+    assert 'data-v="0.999999999999"' in html
+
+
+def test_a_roller_can_do_without_odds(convert):
+    html, errors = convert(fence("roller", "rule: 1000d10000\nof: []"))
+    assert (cells(html), errors) == ([], "")
+
+
 def test_an_open_ended_distribution_reports_its_tail(convert):
     html, _ = convert(fence("odds", "rule: d6!"))
     assert "was not followed" in html
@@ -125,6 +135,8 @@ def test_an_open_ended_distribution_reports_its_tail(convert):
         ("random-table", "d6 | What\n1-2 | a\n4-6 | b", 5, "no row covers 3"),
         ("random-table", "d6 | What\n1-3 | a\n3-6 | b", 6, "overlap: both cover 3"),
         ("random-table", "d6 | What\n1-6 | a\n7 | b", 6, "never rolls 7"),
+        ("random-table", "My table\nd6 | What\n1-6 | a", 4, "not 'My table'"),
+        ("odds", "rule: d6!\ngiven: result > 80\nmean: result", 6, "too rare"),
         ("random-table", "d6 | What\none | a", 5, "not a result or a range"),
     ],
 )
@@ -257,6 +269,7 @@ def test_a_claim_that_is_not_fails_with_both_figures(convert, test, figures):
         "| d100 | What |\n|---|:-:|\n| 01-10 | a, b |\n| 11–00 | c |",
         "D% | What\n\n10 or less | a, b\n11+ | c",
         'd100,What\n1-10,"a, b"\n,\n11-100,c',
+        "What | Roll (d100)\na, b | 1-10\nc | 11-100",
         "d100;What;\n1..10;a, b;\n11 to 100;c;",
         "d100\tWhat\n1-5, 6-10\ta, b\n>=11\tc",
     ],

@@ -100,3 +100,8 @@ def test_a_rule_stuck_in_one_operation_is_stopped(load, monkeypatch):
     rules.load()
     monkeypatch.setattr(rules_module, "_PATIENCE_SECONDS", 1)
     assert "no answer in 1 seconds" in roll(rules, "huge")
+
+
+def test_a_rule_that_eats_memory_is_stopped(load):
+    rules = load(game=POOL + "\n@rule\ndef greedy(dice):\n    return len('x' * 2_000_000_000)\n")
+    assert "line 15: MemoryError" in roll(rules, "greedy")

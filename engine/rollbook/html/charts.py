@@ -65,6 +65,7 @@ def lines(
     values = [y for each in series for _, y in each.points if y is not None]
     top = ceiling(max(values, default=1))
     bottom = -ceiling(-min(values)) if min(values, default=0) < 0 else 0
+    top, bottom = (max(top, -bottom), -max(top, -bottom)) if bottom else (top, 0)  # So the middle line is 0.
     drawn = []
     for index, each in enumerate(series):
         path, marks, pen = "", [], "M"

@@ -6,7 +6,7 @@ from enum import Enum
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
-from rollbook.figures import caveat, is_certain, number, percent, sentence
+from rollbook.figures import caveat, digits, is_certain, number, percent, sentence
 from rollbook.html import charts
 from rollbook.html.charts import VIEWS, Series
 from rollbook.html.markup import Html, button, join, scroller, tag
@@ -101,7 +101,7 @@ def toolbar(views: bool = True) -> Html:
 
 
 def cell(chance: Chance, certain: bool, places: int = 2, **attributes: Any) -> Html:
-    return tag("td", percent(chance, certain, places), data_v=f"{float(chance):.12g}", **attributes)
+    return tag("td", percent(chance, certain, places), data_v=digits(chance), **attributes)
 
 
 def _heights(row: Row, top: float) -> str:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from rollbook.errors import RollbookError
-from rollbook.figures import caveat, is_certain, number
+from rollbook.figures import caveat, digits, is_certain, number
 from rollbook.html import charts
 from rollbook.html.charts import VIEWS, Series
 from rollbook.html.distribution import cell, folded, has_order, note, summary, toolbar
@@ -36,7 +36,7 @@ class Cell(NamedTuple):
 def _td(each: Cell, low: float, high: float) -> Html:
     value = each.figure.value
     heat = None if value is None else f"--heat:{(float(value) - low) / (high - low or 1):.3f}"
-    exact = None if value is None else f"{float(value):.12g}"
+    exact = None if value is None else digits(value)
     return tag(
         "td",
         each.figure.text,

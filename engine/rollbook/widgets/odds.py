@@ -4,7 +4,7 @@ from typing import Any
 
 from rollbook import library
 from rollbook.errors import RollbookError
-from rollbook.figures import caveat, sentence
+from rollbook.figures import as_float, caveat, sentence
 from rollbook.html import forms, grids
 from rollbook.html.distribution import distribution, note
 from rollbook.html.markup import Html, button, join, tag
@@ -53,7 +53,7 @@ def build(data: Any) -> Built:
 def whole_figures(title: str, odds: Odds[Any], prefix: str = "") -> list[tuple[str, str, float, bool]]:
     mean = [(title, f"{prefix}mean", float(odds.mean()), False)] if odds.is_numeric() else []
     return mean + [
-        (title, f"{prefix}= {label(value)}", float(chance), True) for value, chance in odds.entries
+        (title, f"{prefix}= {label(value)}", as_float(chance), True) for value, chance in odds.entries
     ]
 
 
@@ -105,7 +105,7 @@ def _grid(
         (
             title,
             ", ".join(filter(None, [_place(rows, r), _place(columns, c)])),
-            float(value),
+            as_float(value),
             measure.kind == "chance",
         )
         for r, row in zip(rows.heading.labels, drawn, strict=True)

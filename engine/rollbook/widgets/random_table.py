@@ -11,6 +11,8 @@ from rollbook.figures import is_certain, sentence
 from rollbook.html import forms
 from rollbook.html.distribution import cell, note, toolbar
 from rollbook.html.markup import button, scroller, tag
+from rollbook.inputs import spelling
+from rollbook.notation import looks_like_notation
 from rollbook.widgets.spec import Built, Spec, at
 from rollbook.widgets.throw import throw
 
@@ -42,19 +44,41 @@ def _ranges(text: str, top: int) -> list[tuple[float, float]]:
     return found
 
 
+def _dice_in(heading: str) -> str:
+    """`d6`, from a heading such as "Roll (d6)" or "d6 roll"."""
+    return re.sub(r"(?i)^roll\s+\((.*)\)$|^roll\s+|\s+roll$", r"\1", heading)
+
+
+def _dice_first(rows: list[list[str]]) -> list[list[str]]:
+    head = rows[0] if rows else []
+    named = [
+        at for at, text in enumerate(map(_dice_in, head)) if spelling(text) in map(spelling, library.rules)
+    ]
+    dice = [
+        at
+        for at, text in enumerate(map(_dice_in, head))
+        if re.search(r"(?i)[dw][\d%f]", text) and looks_like_notation(text)
+    ]
+    if len(head) < 2 or not (dice or named):
+        found = f", not {clip(' | '.join(head))!r}" if head else ""
+        raise RollbookError(
+            f"The first row must be the headings, with the dice, as in 'd6 | Weather'{found}."
+        )
+    column = 0 if 0 in named else (dice or named)[0]
+    padded = (row + [""] * (len(head) - len(row)) for row in rows)
+    return [[row[column], *row[:column], *row[column + 1 :]] for row in padded]
+
+
 class Table:
-    """`rows` are lists of cells. The first row is the heading, and its first cell is the dice."""
+    """`rows` are lists of cells. The first row is the headings, and one of those is the dice."""
 
     def __init__(self, data: Any) -> None:
         self.spec = Spec(data, "rows", "title")
         rows = self.spec.data["rows"]
-        if len(rows) < 2 or len(rows[0]) < 2:
-            raise RollbookError(
-                "A random table needs a heading such as 'd6 | Weather', and a row for each range."
-            )
-        self.head, *self.rows = rows
         with at("rows", "0"):
-            self.rule = library.find_rule(self.head[0])
+            rows = _dice_first(rows)
+            self.head, *self.rows = rows
+            self.rule = library.find_rule(_dice_in(self.head[0]))
             self.odds = self.rule.odds()
             if not all(type(result) is int for result in self.odds):
                 raise RollbookError(
@@ -93,7 +117,7 @@ def build(data: Any) -> Built:
         tag(
             "tr",
             tag("th", row[0], scope="row"),
-            (tag("td.rb-text", text) for text in [*row[1:], *[""] * (len(table.head) - len(row))]),
+            (tag("td.rb-text", text) for text in row[1:]),
             cell(chance, is_certain(table.odds), 1),
             data_value=index,
         )

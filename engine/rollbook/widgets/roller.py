@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rollbook import library
-from rollbook.errors import RollbookError
+from rollbook.errors import RollbookError, TooBig
 from rollbook.exact import work
 from rollbook.figures import sentence
 from rollbook.html import forms
@@ -34,8 +34,15 @@ def _open(data: Any) -> tuple[Spec, Rule[..., Any], dict[str, Input]]:
 
 
 def _odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first: bool = False) -> Built:
-    odds = work.odds(rule, values)
     built = Built("")
+    if "of" in spec and not spec.texts("of") and "chance" not in spec:
+        return built
+    try:
+        odds = work.odds(rule, values)
+    except TooBig as error:
+        raise TooBig(
+            f"{error}\nA roller with 'of: []' rolls without odds." if first else str(error)
+        ) from None
     parts = [forms.on_paper(forms.flatten(values))]
     if wanted := spec.text("chance", ""):
         with at("chance"):

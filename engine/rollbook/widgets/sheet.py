@@ -143,8 +143,6 @@ def _among(field: Input) -> Among | None:
 def _authors(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     try:
         return function(*args, **kwargs)
-    except ModuleNotFoundError:
-        raise
     except Exception as error:
         raise explain(error) from None
 

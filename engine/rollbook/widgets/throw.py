@@ -78,8 +78,6 @@ def throw(
         outcome.result = rule(dice, **inputs)
     except Pause:
         pass
-    except ModuleNotFoundError:
-        raise
     except (Exception, SystemExit) as error:
         if not isinstance(dice.stopped, Pause):
             given = ", ".join(f"{name}={label(value)}" for name, value in inputs.items())

@@ -14,6 +14,7 @@
  * @property {string} message
  *
  * @typedef {{type: "loading", progress: number} | {type: "ready"} | {type: "working", text: string}
+ *   | {type: "downloading"}
  *   | {type: "reply", reply: string, memory: number} | {type: "crashed", cause: string}
  *   | {type: "failed", cause: string, outdated?: boolean}} Report What the worker sends.
  *
@@ -25,6 +26,7 @@
 
 const WORKING_AFTER_MS = 300;
 const GIVE_WAY_AFTER_MS = 1000;
+const SILENCE_MS = 8000;
 const LIMIT_MS = 60_000;
 const MAX_MEMORY = 150_000_000;
 
@@ -32,6 +34,8 @@ const MAX_MEMORY = 150_000_000;
 let queue = [];
 /** @type {{job: Job, timers: ReturnType<typeof setTimeout>[], text: string, slow: boolean} | undefined} */
 let running;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let silence;
 /** @type {Worker | undefined} */
 let worker;
 /** @type {{worker: Worker, missed: Event[], edition: string} | undefined} Begun by the page's head. */
@@ -169,7 +173,18 @@ function run(worker, job) {
     setTimeout(abandon, LIMIT_MS, `This took over ${LIMIT_MS / 1000} seconds, so it was stopped.`),
   ];
   const current = running = { job, timers, text: "Working…", slow: /** @type {boolean} */ (false) };
+  expectProgress();
   worker.postMessage(job.request);
+}
+
+/** Long work reports its progress, so silence means a rule that will not return. */
+function expectProgress() {
+  clearTimeout(silence);
+  silence = setTimeout(
+    abandon,
+    SILENCE_MS,
+    `The rule ran for ${SILENCE_MS / 1000} seconds without returning, so it was stopped.`,
+  );
 }
 
 /** @param {Report} report */
@@ -177,8 +192,12 @@ function receive(report) {
   switch (report.type) {
     case "loading":
       return announce({ phase: "loading", progress: report.progress, message: "Loading the dice…" });
+    case "downloading":
+      return clearTimeout(silence);
     case "working":
-      if (running) running.text = report.text;
+      if (!running) return;
+      running.text = report.text;
+      expectProgress();
       if (status.phase === "working") announce({ phase: "working", message: report.text });
       return;
     case "failed":
@@ -199,6 +218,7 @@ function receive(report) {
 function release() {
   const job = running?.job;
   running?.timers.forEach((timer) => clearTimeout(timer));
+  clearTimeout(silence);
   running = undefined;
   return job;
 }

@@ -64,7 +64,7 @@ export class TableRoller extends Widget {
     const { inputs, seed, dice, choices = [] } = this.last.roll;
     const rest = {
       [dice ? "dice" : "seed"]: String(dice ?? seed),
-      choices: choices.map((c) => c.join(".")).join("_"),
+      choices: choices.map((c) => c.join(".") || "-").join("_"),
     };
     return { ...super.links, "Link to this result": { inputs, rest } };
   }
@@ -76,7 +76,7 @@ export class TableRoller extends Widget {
     if (!isWhole || (seed ?? dice) === undefined) return;
     if (!dice && !/^\d{1,15}$/.test(seed)) return this.fail("This link's seed is damaged.");
     const made = choices
-      ? choices.split("_").map((choice) => choice.split(".").filter(Boolean).map(Number))
+      ? choices.split("_").map((choice) => choice === "-" ? [] : choice.split(".").map(Number))
       : [];
     this.roll({ inputs: readForm(this.form), choices: made, ...(dice ? { dice } : { seed: +seed }) }, null);
   }

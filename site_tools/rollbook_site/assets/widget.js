@@ -43,6 +43,10 @@ export class Widget extends HTMLElement {
     applyChoices(this);
     this.connected();
     this.#follow();
+    for (const form of all(this, "form[data-early]")) {
+      delete form.dataset.early;
+      this.submitted(form);
+    }
     start();
   }
 

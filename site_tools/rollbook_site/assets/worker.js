@@ -37,7 +37,10 @@ async function serve(config, downloads) {
     report: (/** @type {string} */ text) => post({ type: "working", text }),
     fetchExtras() {
       try {
-        return downloads.extras();
+        post({ type: "downloading" });
+        const extras = downloads.extras();
+        post({ type: "working", text: "Working…" });
+        return extras;
       } catch (error) {
         // Told to the page directly, since a rule could catch the exception and carry on without.
         if (error instanceof Unavailable) post(error.report);

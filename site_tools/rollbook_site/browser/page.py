@@ -5,7 +5,8 @@ import json
 from rollbook_site.browser.bundle import ASSETS, Published
 
 # A classic script: a module would wait behind the theme's own start-up, and Chromium runs none in a page
-# opened from disk. python.js takes over the worker, and the events that it has missed.
+# opened from disk. python.js takes over the worker and the events that it has missed, and a widget takes up
+# a form that was sent before its own script arrived.
 HEAD_START = """<script>
 if (location.protocol == "file:") addEventListener("DOMContentLoaded", () => {
   for (const status of document.querySelectorAll("rollbook-roller [role=status], [data-loader]"))
@@ -18,6 +19,7 @@ else if (document.readyState == "loading") {
   worker.onmessage = worker.onerror = (event) => missed.push(event);
   worker.postMessage(config);
   window.rollbookHeadStart = { worker, missed, edition: config.edition };
+  addEventListener("submit", ({ target }) => target.closest(":not(:defined)") && (target.dataset.early = ""));
 }
 </script>"""
 

@@ -49,10 +49,7 @@ class Change(NamedTuple):
         sign = "+" if step > 0 else "−"
         if not self.is_chance:
             return [self.cell, number(self.before), number(self.after), sign + number(abs(step))]
-        shown = (
-            percent(chance, chance == 0, 2) if chance != 1 else "≈100%"
-            for chance in (self.before, self.after)
-        )
+        shown = (percent(chance, places=2) for chance in (self.before, self.after))
         return [self.cell, *shown, f"{sign}{number(100 * abs(step))} points"]
 
 

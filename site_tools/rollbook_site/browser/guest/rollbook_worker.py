@@ -73,7 +73,4 @@ def warm(engine: str) -> None:
 def answer(request: str) -> str:
     from rollbook.requests import answer_json
 
-    try:
-        return answer_json(request)
-    except ModuleNotFoundError as error:
-        return json.dumps({"error": f"The module {error.name} is not available in the browser."})
+    return answer_json(request)
