@@ -31,11 +31,6 @@ class Cache(Generic[T]):
         self._sizes[key] = size
         return value
 
-    def clear(self) -> None:
-        self._room += sum(self._sizes.values())
-        self._sizes.clear()
-        self._entries.clear()
-
 
 COUNTED: Cache[Any] = Cache(150_000)
 """What has been counted about dice. None of it depends on any rule, so it never goes stale."""

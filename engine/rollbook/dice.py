@@ -78,8 +78,10 @@ class Dice(ABC):
         Odds assume the pick that `prefer` scores highest; ties go to fewer dice, then to higher ones.
         """
         there = roll._size()
-        wanted = keep if isinstance(keep, range) else [how_many(keep, "keep")]
-        sizes = tuple([size for size in range(there + 1) if size in wanted]) or (there if wanted else 0,)
+        if isinstance(keep, range):
+            sizes = tuple([size for size in range(there + 1) if size in keep]) or (there if keep else 0,)
+        else:
+            sizes = (min(there, how_many(keep, "keep")),)
         return roll._dice._pick(roll._view, sizes, prefer, ask)
 
     def choose(

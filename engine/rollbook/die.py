@@ -1,6 +1,7 @@
 """A die: its faces, their weights, and those on which it is thrown again."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rollbook import limits
@@ -45,12 +46,12 @@ class Die:
 
 def as_die(spec: object) -> Die:
     """The die meant by a number of sides or a sequence of faces."""
-    if type(spec) is not int and (not isinstance(spec, Sequence) or isinstance(spec, str)):
-        raise RollbookError(f"A die is a number of sides, a sequence of faces or a rule, not {spec!r}.")
     # A replay throws the very same tuple again and again. It is kept too, so its id is not reused.
     known: tuple[Die, object] | None = COUNTED.get(spec if type(spec) is int else (id(spec),))
     if known:
         return known[0]
+    if isinstance(spec, str | bool) or not isinstance(spec, int | Sequence):
+        raise RollbookError(f"A die is a number of sides, a sequence of faces or a rule, not {spec!r}.")
     sides = spec if isinstance(spec, int) else len(spec)
     if sides < 1:
         raise RollbookError(f"A die needs at least one side, not {sides}.")
@@ -61,9 +62,19 @@ def as_die(spec: object) -> Die:
         COUNTED.keep(spec, (die, spec), sides + 10)
         return die
     die = _listed(tuple(spec), identity(tuple(spec)))
-    if type(spec) is tuple and sides > 2:
+    if type(spec) is tuple:
         COUNTED.keep((id(spec),), (die, spec), sides + 10)
     return die
+
+
+@lru_cache(maxsize=256)
+def _number_held(face: int) -> Die:
+    return as_die([face])
+
+
+def held(face: Any) -> Die:
+    """A die that stays as it is."""
+    return _number_held(face) if type(face) is int else as_die([face])
 
 
 @counted(lambda die: len(die.faces))

@@ -134,7 +134,7 @@ class Odds(Mapping[T, Chance]):
 
 
 def _exactly(result: object) -> Fraction:
-    if not isinstance(result, int | float | Fraction) or not abs(result) < math.inf:
+    if not isinstance(result, int | Fraction) and not (isinstance(result, float) and math.isfinite(result)):
         raise RollbookError(f"A mean needs numbers, but one result is {label(result)!r}.")
     return Fraction(result)
 

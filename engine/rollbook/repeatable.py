@@ -82,7 +82,7 @@ def _uses(code: CodeType, name: str) -> bool:
 
 
 def _has_no_order(node: ast.expr) -> bool:
-    """Whether this is a set written out with anything but whole numbers, which are hashed alike everywhere."""
+    """Whether this is a set written with anything but whole numbers, which are hashed alike everywhere."""
     return isinstance(node, ast.Set) and not all(
         isinstance(each, ast.Constant) and type(each.value) is int for each in node.elts
     )

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 from rollbook import limits
 from rollbook.dice import Dice, Done, Ending, Endless, Fighter, Step
-from rollbook.die import Again, Die, as_die, throw_again
+from rollbook.die import Again, Die, as_die, held, throw_again
 from rollbook.errors import TooBig, clip
 from rollbook.exact import work
 from rollbook.exact.again import die_from
@@ -153,7 +153,7 @@ class Thrown(Dice):
         return "dice", len(self._hands) - 1, len(dice), die
 
     def _hold(self, count: int, face: Any) -> View:
-        return self._place([Landed(face) for _ in range(count)], as_die((face,)))
+        return self._place([Landed(face) for _ in range(count)], held(face))
 
     def _answer(self, question: Question, *views: View) -> Any:
         serials = {throw[1] for view in views for throw in throws(view)}
@@ -297,9 +297,8 @@ class TypedDice(Thrown):
         for face in die.faces:
             if spelling(label(face)) == spelling(text):
                 return face
-        self._stop(
-            BadAnswer(f"Die {self.used} is a {die.name}, which shows {shows(die)}, not {clip(text)!r}.")
-        )
+        wrong = BadAnswer(f"Die {self.used} is a {die.name}, which shows {shows(die)}, not {clip(text)!r}.")
+        return self._stop(wrong)
 
 
 def shows(die: Die) -> str:

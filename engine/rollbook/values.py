@@ -50,6 +50,7 @@ class NotPlain(RollbookError):
 
 _WHOLE = frozenset([int])
 _OWN_KEY: set[type] = {int, str, type(None)}
+_SIMPLE = {bool, *_OWN_KEY}
 _PARTS: dict[type, Callable[[Any], tuple[Any, ...]] | None] = {}
 
 
@@ -66,14 +67,18 @@ def identity(value: Any) -> Any:
     if read is None:
         return kind, value
     parts = read(value)
-    if _OWN_KEY.issuperset(map(type, parts)):
-        return kind, parts
-    return kind, tuple(map(identity, parts))
+    kinds = tuple(map(type, parts))
+    if _SIMPLE.issuperset(kinds):
+        return kind, parts, kinds
+    keys = tuple(map(identity, parts))
+    # A kind that was met here for the first time must give the key that it will give from now on.
+    return (kind, parts, kinds) if _SIMPLE.issuperset(kinds) else (kind, keys)
 
 
 def _learn(kind: type) -> None:
     if issubclass(kind, Enum) and kind.__eq__ is object.__eq__ or issubclass(kind, Token):  # noqa: RUF021
         _OWN_KEY.add(kind)
+        _SIMPLE.add(kind)
     elif issubclass(kind, Enum | int | float | Fraction | str | range):
         _PARTS[kind] = None
     elif issubclass(kind, tuple):
@@ -85,7 +90,7 @@ def _learn(kind: type) -> None:
         if len(names) > 1:
             _PARTS[kind] = attrgetter(*names)
         else:
-            _PARTS[kind] = lambda value: tuple(getattr(value, name) for name in names)
+            _PARTS[kind] = lambda value: (getattr(value, names[0]),) if names else ()
     else:
         raise NotPlain(
             f"A {kind.__name__} cannot be a rule's input, result or state. Use numbers, strings, bools, "

@@ -28,7 +28,7 @@ _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENER
 
 
 class Site(NamedTuple):
-    """`live` variables decide the rest of the run. The stack was `loaded` from some, so they must not change."""
+    """`live` variables decide the rest of the run. The stack was `loaded` from some of them."""
 
     offset: int
     callee: str

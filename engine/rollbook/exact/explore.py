@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 _PLAIN, _MERGING, _CUTTING = range(3)
 
+_FATAL = (SystemExit, RecursionError, MemoryError, TooBig, ImportError, NotPlain)
+"""These say nothing about one branch, so no calling rule may catch them."""
+
 _SHALLOW = 12
 """A path of this many questions suggests a loop. Even an open-ended rule is never cut within it."""
 
@@ -104,21 +107,20 @@ class Search:
             raise self.fatal(RollbookError(CHANGED))
         return key, result
 
-    def _raised(self, failure: Exception | SystemExit, dice: Replay) -> Raised:
-        if dice.met and dice.met.error is failure:
-            return dice.met
-        told = story(failure, self.call, self._history(dice))
-        if isinstance(failure, SystemExit | RecursionError | MemoryError | TooBig | ImportError | NotPlain):
+    def _raised(self, failure: BaseException, dice: Replay) -> Raised:
+        met = dice.met if dice.met and dice.met.error is failure else None
+        told = met.story if met else story(failure, self.call, self._history(dice))
+        if isinstance(failure, _FATAL) or self.call is self.work.outermost:
             raise Abandon(told)
         self._steps += 40
-        return Raised(failure, told)
+        return met or Raised(failure, told)
 
     def _history(self, dice: Replay) -> list[tuple[Any, Any]]:
         earlier = self.merger.history() if self.merger else []
         return earlier + [(node.asked, node.answer) for node in dice.path[: dice.depth] if node.asked]
 
     def _repeat(self, answers: list[tuple[Node, Any]], key: Any) -> None:
-        """Run the first path again. It is left until last, when a rule that changes things has changed most."""
+        """Run the first path again. By now a rule that changes things has changed the most."""
         for node, answer in answers:
             node.answer = answer
         self.merger = None

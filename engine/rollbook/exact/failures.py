@@ -23,9 +23,9 @@ class Call(NamedTuple):
 
 
 class Raised(Token):
-    """An exception as a result. A rule that calls this one meets it on that branch alone, and may catch it."""
+    """An exception as a result. A calling rule meets it on that branch alone, and may catch it."""
 
-    def __init__(self, error: Exception, story: BaseException) -> None:
+    def __init__(self, error: BaseException, story: BaseException) -> None:
         self.error = error
         self.story = story
 
@@ -63,8 +63,6 @@ def raise_if_fatal(abandon: Abandon, call: Call, history: Sequence[tuple[Any, An
 
 def story(failure: BaseException, call: Call, history: Sequence[tuple[Any, Any]]) -> BaseException:
     """The failure, with the inputs and with `history`: what was asked of the dice, and their answers."""
-    if isinstance(failure, ModuleNotFoundError):  # The browser fetches the module, and tries again.
-        return failure
     if not is_authors(getattr(call.function, "__module__", None) or ""):
         return explain(failure)
     given = [*map(_shown, call.args), *(f"{name}={_shown(value)}" for name, value in call.kwargs.items())]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from operator import mul
 from typing import Any
 
 from rollbook import limits
@@ -59,20 +60,16 @@ def _bit_sets(count: int, die: Die) -> tuple[dict[tuple[Any, int], int], dict[in
     weighing: dict[int, bytearray] = {}
     for index, (hand, weight) in enumerate(hands):
         byte, bit = index >> 3, 1 << (index & 7)
-        for key in _needs(hand):
+        run = 0
+        for place, face in enumerate(hand):
+            run = run + 1 if place and face == hand[place - 1] else 1
+            key = face, run
             (holding.get(key) or holding.setdefault(key, bytearray(size)))[byte] |= bit
         (weighing.get(weight) or weighing.setdefault(weight, bytearray(size)))[byte] |= bit
     return (
         {key: int.from_bytes(bits) for key, bits in holding.items()},
         {weight: int.from_bytes(bits) for weight, bits in weighing.items()},
     )
-
-
-def _needs(hand: Hand) -> Iterator[tuple[Any, int]]:
-    run = 0
-    for index, face in enumerate(hand):
-        run = run + 1 if index and face == hand[index - 1] else 1
-        yield face, run
 
 
 def pick_weights(count: int, die: Die, ranked: Sequence[Hand], budget: Budget) -> Iterator[tuple[int, int]]:
@@ -83,14 +80,16 @@ def pick_weights(count: int, die: Die, ranked: Sequence[Hand], budget: Budget) -
     _check(count, die, budget)
     budget.spend(len(ranked) * count_hands(count, die) / 5_000, FEWER_DICE)
     holding, weighing = _bit_sets(count, die)
-    left = sum(weighing.values())
+    weights, masks = list(weighing), list(weighing.values())
+    left = sum(masks)
+    cost = len(masks) * (1 + left.bit_length() / 1_000) / 30
     for index, candidate in enumerate(ranked):
         hands = left
-        for need in _needs(candidate):
-            hands &= holding[need]
+        for face in set(candidate):
+            hands &= holding[face, candidate.count(face)]
         if hands:
-            budget.spend(len(weighing) * (1 + left.bit_length() / 1_000) / 30, FEWER_DICE)
+            budget.spend(cost, FEWER_DICE)
             left ^= hands
-            yield index, sum(weight * (hands & bits).bit_count() for weight, bits in weighing.items())
+            yield index, sum(map(mul, weights, map(int.bit_count, map(hands.__and__, masks))))
             if not left:
                 return

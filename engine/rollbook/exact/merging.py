@@ -1,7 +1,7 @@
 """Plain `while` and `for` loops: branches that reach one line with the same variables are followed once.
 
 Such a meeting is a junction. The junctions are the states of a loop, and are solved as `dice.loop` is. A
-function cannot be started in the middle, so a run gets to a junction by repeating answers that once led there.
+function cannot be started in the middle, so a run gets to one by repeating answers that once led there.
 """
 
 from collections.abc import Hashable
@@ -25,8 +25,8 @@ Trail = tuple["Trail | None", list[tuple[Any, Any]], int]
 """The way to the junction before, what was asked and answered since, and how many junctions that makes."""
 
 _ENDLESS = (
-    "This rule can go on for ever. Give its loop a way out, or write it as dice.loop(step, state, endless=…), "
-    "which says what the result is then."
+    "This rule can go on for ever. Give its loop a way out, or write it as "
+    "dice.loop(step, state, endless=…), which says what the result is then."
 )
 
 
@@ -47,7 +47,7 @@ class Merger:
         self.resuming = self.stopped = False
 
     def start(self) -> None:
-        self.trail = self._from and self._from.trail
+        self.trail = self._from.trail if self._from else None
         self.resuming, self.stopped = bool(self.trail), False
 
     def reach(self, dice: Replay, throw: tuple[Any, ...]) -> None:

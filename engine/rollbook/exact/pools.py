@@ -7,51 +7,86 @@ from typing import Any
 
 import icepool
 
+from rollbook.cache import COUNTED
 from rollbook.exact.budget import FEWER_DICE, Budget
 from rollbook.exact.sums import Counts, is_whole_sum
-from rollbook.questions import Question, View, asked_of, fold, is_whole, size, throws
-from rollbook.values import in_order
+from rollbook.questions import Question, View, asked_of, fold, is_whole, scorer, size, throws
+from rollbook.values import identity, in_order
+
+
+class _Evaluator(icepool.MultisetEvaluator[int, int]):
+    """Faces and answers go by number, as icepool must be able to sort them.
+
+    It is kept between rolls, since icepool remembers in it the smaller pools that it has met.
+    """
+
+    budget: Budget
+    move_cost = 0.0
+
+    def __init__(
+        self, questions: Sequence[Question], pools: int, faces: Sequence[Any], ordered: bool
+    ) -> None:
+        self.size = 0
+        self.numbers: dict[tuple[Any, ...], int] = {}
+        self._folds = [fold(question, {slot: slot for slot in range(pools)}) for question in questions]
+        self._faces = faces
+        self._ordered = ordered
+        self._moves: dict[Hashable, Hashable] = {}
+        self._latest: tuple[int, ...] = ()
+        self._unpaid = 0.0
+
+    def initial_state(self, direction: icepool.Order, /, *_: Any, **__: Any) -> Hashable:
+        if self._ordered and direction != icepool.Order.Descending:
+            raise icepool.UnsupportedOrder
+        return tuple(each.first for each in self._folds)
+
+    def next_state(self, states: Any, _: icepool.Order, index: int, /, *counts: int) -> Hashable:
+        self._unpaid += 0.25 if counts == self._latest else self.move_cost
+        self._latest = counts
+        if self._unpaid > 500:
+            self.size += 200
+            self._unpaid = 0
+            self.budget.spend(500, FEWER_DICE)
+        after = self._moves.get((states, index, counts))
+        if after is None:
+            self._unpaid += len(states) / 2
+            face = self._faces[index]
+            after = tuple(
+                [each.step(state, face, counts) for each, state in zip(self._folds, states, strict=True)]
+            )
+            self._moves[states, index, counts] = after
+            self.size += 1
+        return after
+
+    def final_outcome(self, states: Any, /, *_: Any, **__: Any) -> int:
+        answers = tuple(each.finish(state) for each, state in zip(self._folds, states, strict=True))
+        return self.numbers.setdefault(answers, len(self.numbers))
 
 
 def evaluate(questions: Sequence[Question], budget: Budget) -> Counts:
     thrown = {throw for question in questions for throw in asked_of(question)}
+    pools, rewritten, ordered = _over_pools(questions)
     faces = in_order({face for _, _, _, die in thrown for face in die.faces})
+    rank = {face: index for index, face in enumerate(faces)}
+    if not ordered and all(map(is_whole, pools)) and all(map(is_whole_sum, questions)):
+        scores = list(map(scorer, questions))
+        blanks = [face for face in faces if not any(score(face) for score in scores)]
+        rank.update(dict.fromkeys(blanks, rank[blanks[0]]))  # Faces that add nothing may as well be one.
     dice = sum(count for _, _, count, _ in thrown)
     # icepool recurses once for each face, and lists each level's moves before it calls back.
     budget.spend(len(faces) * (len(faces) / 2 + dice * (1 + dice / 20)), FEWER_DICE)
-    pools, questions, ordered = _over_pools(questions)
-    folds = [fold(question, {slot: slot for slot in range(len(pools))}) for question in questions]
-    steps = [step for _, step, _ in folds]
-    found: Counts = {}
-    unpaid = 0.0
-    latest: Any = None
 
-    class Questions(icepool.MultisetEvaluator[int, int]):
-        def initial_state(self, direction: icepool.Order, /, *_: Any, **__: Any) -> Hashable:
-            if ordered and direction != icepool.Order.Descending:
-                raise icepool.UnsupportedOrder
-            return tuple(first for first, _, _ in folds)
-
-        def next_state(self, states: Any, _: icepool.Order, index: int, /, *counts: int) -> Hashable:
-            nonlocal unpaid, latest
-            unpaid += len(steps) / 2 if counts == latest else 1.5 + dice / 30
-            latest = counts
-            if unpaid > 500:
-                budget.spend(unpaid, FEWER_DICE)
-                unpaid = 0
-            return tuple([step(state, faces[index], counts) for step, state in zip(steps, states)])  # noqa: B905
-
-        def final_outcome(self, states: Any, /, *_: Any, **__: Any) -> int:
-            answers = tuple(each.finish(state) for each, state in zip(folds, states, strict=True))
-            return found.setdefault(answers, len(found))
-
-    rank = {face: index for index, face in enumerate(faces)}
+    key = evaluate, tuple(rewritten), identity(faces), ordered
+    evaluator: Any = COUNTED.get(key) or _Evaluator(rewritten, len(pools), faces, ordered)
+    evaluator.budget, evaluator.move_cost = budget, 2 + dice / 30
     try:
-        result = Questions()(*(_pool(view, rank) for view in pools))
+        result = evaluator(*(_pool(view, rank) for view in pools))
     finally:
         icepool.Pool.clear_cache()  # It has no bound of its own.
+        COUNTED.keep(key, evaluator, 500 + evaluator.size)
     ways = math.prod(sum(die.weights) ** count for _, _, count, die in thrown)
-    return {answers: result.quantity(i) * ways // result.denominator() for answers, i in found.items()}
+    answers = list(evaluator.numbers)
+    return {answers[number]: weight * ways // result.denominator() for number, weight in result.items()}
 
 
 def _pool(view: View, rank: dict[Any, int]) -> Any:
@@ -60,7 +95,7 @@ def _pool(view: View, rank: dict[Any, int]) -> Any:
         return _pool(view[1], rank)[max(0, dice_in - view[3]) : max(0, dice_in - view[2])]  # Lowest first.
     dice: Counter[Any] = Counter()
     for _, _, count, die in throws(view):
-        dice[icepool.Die({rank[face]: weight for face, weight in die.sides()})] += count
+        dice[icepool.Die([rank[face] for face in die.faces], die.weights)] += count
     return icepool.Pool(dice)
 
 

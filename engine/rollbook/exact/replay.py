@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from rollbook.dice import Dice, Ending, Fighter, Step
-from rollbook.die import Die, as_die, throw_again
+from rollbook.die import Die, as_die, held, throw_again
 from rollbook.errors import RollbookError
 from rollbook.exact import again
 from rollbook.exact.failures import CHANGED, Abandon, Raised
@@ -83,6 +83,13 @@ class Replay(Dice):
         if detail and kind == "total":
             return self._next((kind, view), scored_node, self.path, view, detail, self.search.budget)
         question = kind, view, detail
+        if (
+            self.depth < len(self.path)
+            and not self.away
+            and (node := self.path[self.depth]).asked == question
+        ):
+            self.depth += 1
+            return node.answer
         return self._next(question, question_node, self.path, question, self.search.budget)
 
     def _pick(self, view: View, sizes: tuple[int, ...], prefer: Callable[[Hand], Any], ask: str) -> Hand:
@@ -104,7 +111,7 @@ class Replay(Dice):
         return "dice", self.serial, count, die
 
     def _hold(self, count: int, face: Any) -> View:
-        return self._place(count, as_die((face,)))
+        return self._place(count, held(face))
 
     def _throw(self, count: int, die: Any, again: tuple[Any, ...] | None) -> View:
         if self.search.merger and self.depth == len(self.path):
@@ -144,17 +151,21 @@ class Replay(Dice):
         return Odds([again.die_from(odds, rule.name)], [1], 1, odds.error * count) if odds.results else odds
 
     def _call(self, rule: "Rule[..., T]", args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
-        result: T
-        asked, work = (rule, args, kwargs), self.search.work
-        if self.depth < len(self.path) and _same(self.path[self.depth].asked, asked):
-            result = self._next(self.path[self.depth].asked, work.results)
-            return result
+        asked = rule, args, kwargs
+        if self.depth < len(self.path) and not self.away:
+            node = self.path[self.depth]
+            try:  # Most calls are repeats, which need no key.
+                if node.asked == asked and type(node.answer) is not Raised:
+                    self.depth += 1
+                    return node.answer  # type: ignore[no-any-return]
+            except RollbookError:  # A roll is among the arguments, and cannot be compared.
+                pass
         key = call_key(rule, args, kwargs) if rule.remembered else None
         if key is None:  # It is given a roll or a function, so it runs as part of this rule.
             return rule.function(self, *args, **kwargs)
         if self.search.merger and self.depth == len(self.path):
             self.search.merger.reach(self, asked)
-        result = self._next(asked, work.results, rule, args, kwargs, key)
+        result: T = self._next(asked, self.search.work.results, rule, args, kwargs, key)
         return result
 
     def _combine(self, operator: Callable[[Any, Any], T], rule: "Rule[..., Any]", left: Any, right: Any) -> T:
@@ -178,14 +189,6 @@ class Replay(Dice):
             ("turns", code_of(strike)), solve, strike, first, second, fixed, stance, count_to
         )
         return ending
-
-
-def _same(recorded: Any, call: Any) -> bool:
-    """Whether a call is the one on the path, which saves working out its key at every replay."""
-    try:
-        return bool(recorded == call)
-    except RollbookError:  # A roll is among its arguments, and cannot be compared.
-        return False
 
 
 def call_key(function: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hashable | None:

@@ -1,4 +1,4 @@
-"""Totals and counts. Each die adds to them whatever the others show, so their odds are a polynomial's power."""
+"""Totals and counts. A die adds to them whatever the others show, so their odds are a polynomial's power."""
 
 from collections.abc import Callable, Sequence
 from heapq import heappop, heappush

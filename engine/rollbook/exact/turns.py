@@ -19,6 +19,7 @@ from rollbook.values import identity
 
 Matrix = list[list[float]]
 _OUT = -2
+_WINNERS = (0, 1, None)
 _NOISE = 1e-15
 _ADVICE = "Give the two sides fewer states, or count fewer rounds."
 
@@ -90,24 +91,35 @@ def solve(
                 seen[side.stances[-1]] = taken
         grew = sides[1].suffer(stances[0], strike) | sides[0].suffer(stances[1], strike)
 
-    cells = [[0.0] * len(sides[1].states) for _ in sides[0].states]
-    cells[0][0] = 1.0
+    chances = _endings(*sides, count_to, budget)
+    strikes = known.values()
+    unfollowed = max(float(odds.tail) + odds.error for odds in strikes)
+    is_certain = not count_to or all(len(odds.results) == 1 for odds in strikes)
+    if len(chances) == 1 and is_certain and not unfollowed:
+        return Odds(list(chances), [1], 1)
+    return Odds.from_chances(chances.items(), ROUNDING + unfollowed * len(known))
+
+
+def _endings(first: Side, second: Side, count_to: int, budget: Budget) -> dict[Ending, float]:
+    cells = start = [[0.0] * len(second.states) for _ in first.states]
+    start[0][0] = 1.0
     chances: dict[Ending, float] = {}
-    strikes = [_Strikes(sides[0], sides[1]), _Strikes(sides[1], sides[0])] if count_to else []
+    strikes = [_Strikes(first, second), _Strikes(second, first)] if count_to else []
     for rounds in range(1, count_to + 1):
         for winner in (0, 1):
             cells, chances[Ending(winner, rounds)] = strikes[winner].apply(cells, budget)
         if sum(map(sum, cells)) < _NOISE:
             break
     else:
-        for last, chance in zip((0, 1, None), _finish(*sides, cells, budget), strict=True):
+        for last, chance in zip(_WINNERS, _finish(first, second, cells, budget), strict=True):
             chances[Ending(last, None)] = chance
-    possible = {ending: chance for ending, chance in chances.items() if chance > (_NOISE if count_to else 0)}
-    if list(possible.values()) == [1.0] and all(len(odds.results) == 1 for odds in known.values()):
-        return Odds(list(possible), [1], 1)
-    unfollowed = max(float(odds.tail) + odds.error for odds in known.values())
-    odds = Odds.from_chances(possible.items(), ROUNDING + unfollowed * len(known))
-    return Odds(odds.results, [1], 1) if len(possible) == 1 and not count_to else odds
+    chances = {ending: chance for ending, chance in chances.items() if chance > (_NOISE if count_to else 0)}
+    if count_to and len(winners := {ending.winner for ending in chances}) == 1:
+        # Counting rounds subtracts, so it cannot tell a very rare winner from none.
+        for last, chance in zip(_WINNERS, _finish(first, second, start, budget), strict=True):
+            if chance and last not in winners:
+                chances[Ending(last, None)] = chance
+    return chances
 
 
 class _Strikes:
@@ -174,28 +186,34 @@ def _finish(first: Side, second: Side, cells: Matrix, budget: Budget) -> tuple[f
         first_up = [0.0] * len(second.states)
         mine = onto_second[first.stances[i]]
         for j in orders[1]:
-            low, high, chances, miss, out = mine[j]
+            low, high, chances, miss, hit, out = mine[j]
             theirs_in = sum(map(mul, first_up[low:high], chances))
-            low, high, chances, miss_back, out_back = onto_first[second.stances[j]][i]
+            low, high, chances, miss_back, hit_back, out_back = onto_first[second.stances[j]][i]
             mine_in = cells[i][j] + sum(map(mul, second_up[j][low:high], chances))
-            if miss * miss_back == 1:
+            if not (hit or hit_back):
                 stuck += mine_in + theirs_in
                 continue
-            first_up[j] = visits = (mine_in + miss_back * theirs_in) / (1 - miss * miss_back)
+            first_up[j] = visits = (mine_in + miss_back * theirs_in) / (hit + miss * hit_back)
             second_up[j][i] = visits_back = theirs_in + miss * visits
             wins += visits * out
             losses += visits_back * out_back
     return wins, losses, stuck
 
 
-def _inflows(side: Side, stance: Hashable) -> list[tuple[int, int, list[float], float, float]]:
-    """For each state: the span of states that lead to it, their chances, and its own of staying and going out."""
+def _inflows(side: Side, stance: Hashable) -> list[tuple[int, int, list[float], float, float, float]]:
+    """For each state: the span that leads to it, with chances, and its own of staying, moving and going out.
+
+    Moving is a sum and not 1 less staying, which would round a rare hit away.
+    """
     *columns, out = side.columns(stance)
     found = []
     for state, column in enumerate(columns):
         stay = column.pop(state, 0)
         low, high = min(column, default=0), max(column, default=-1) + 1
-        found.append((low, high, [column.get(s, 0.0) for s in range(low, high)], stay, out.get(state, 0)))
+        move = sum(chance for target, chance in side.moves[stance][state].items() if target != state)
+        found.append(
+            (low, high, [column.get(s, 0.0) for s in range(low, high)], stay, move, out.get(state, 0))
+        )
     return found
 
 

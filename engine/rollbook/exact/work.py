@@ -61,6 +61,7 @@ class Work:
     """
 
     precision = 1e-12
+    outermost: Call | None = None
     _guessed = False
 
     def __init__(self) -> None:
@@ -143,13 +144,14 @@ class Work:
 
     def finish(self, rule: "Rule[..., T]", inputs: dict[str, Any], key: Hashable) -> Odds[T]:
         """Pass over the rule until its tail is well under the limit, which leaves room for rounding."""
+        self.outermost = Call(rule.function, (), inputs)
         before, stalls, depth = 1.0, 0, 0
         while stalls < 8:
             deep = list(self._too_deep.items())
             try:
                 for deep_key, call in reversed(deep):
                     self._remember(deep_key, *call)
-                odds = succeeded(self.results(rule, (), inputs, key))
+                odds = succeeded(self._remember(key, explore, self, self.outermost))
             except (Abandon, TooBig):
                 if before > 0.5 and deep and self.budget.spent > limits.BRANCHES:
                     break
@@ -164,9 +166,7 @@ class Work:
                 self.precision /= 100
             before = tail
             self._guesses, self._unfinished, self._guessed = self._unfinished, {}, False
-        raise TooBig(
-            f"{rule.name} keeps calling itself in {before:.3%} of rolls, and may never end. {_ENDLESS}"
-        )
+        raise TooBig(f"{rule.name} is still going in {before:.3%} of rolls, and may never end. {_ENDLESS}")
 
 
 def _weights(odds: Odds[T]) -> dict[T, int]:
