@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: serve build test lint bench
+.PHONY: serve build test lint bench firefox fuzz
 
 serve: $(READY)
 	$(BIN)/mkdocs serve
@@ -26,6 +26,12 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/python tests/benchmarks/run.py
+
+firefox: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m browser.firefox
+
+fuzz: $(READY)
+	ROLLBOOK_FUZZ=50 $(BIN)/pytest -n 2 tests/engine tests/site_tools/test_fences.py
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -76,7 +76,7 @@ def _choice(
     ask = f"{choice.ask}: {_count(choice.sizes)}" if choice.is_pick else choice.ask
     return tag(
         "div.rb-choice",
-        tag("span.rb-ask", ask, live and choice.is_pick and ". Tap a die to change the pick."),
+        tag("span.rb-ask", ask, live and choice.is_pick and ". Tap a die to change."),
         tag("div.rb-dice", options),
         role="group",
         aria_label=choice.ask,

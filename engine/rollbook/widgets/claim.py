@@ -82,14 +82,15 @@ def build(data: Any) -> Built:
     if not tests:
         raise RollbookError(f"A claim needs one of: {', '.join(_BOUNDS)}.")
     failed = [test for test in tests if not test.passes]
-    telling = max(failed, key=lambda test: abs(test.gap)) if failed else min(tests, key=lambda t: abs(t.gap))
+    closest = min(tests, key=lambda test: (not test.gap, abs(test.gap)))  # A tie says least.
+    telling = max(failed, key=lambda test: abs(test.gap), default=closest)
     if bool(failed) == expected:
         with at(telling.key if failed else "holds"):
             verdict = "is false" if failed else "is marked as false, but it holds"
             raise RollbookError(
                 f"The claim {says!r} {verdict}: the {measure} ({telling.about}) is {telling}."
             )
-    which = f", at its {'worst' if failed else 'closest'} in {len(figures)} cases" if len(figures) > 1 else ""
+    which = f", at its {'worst' if failed else 'closest'} of {len(figures)} cases" if len(figures) > 1 else ""
     html = tag(
         "div.rb-claim",
         tag("b", "Holds" if expected else "Fails"),
