@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from types import TracebackType
 
 
 class RollbookError(Exception):
@@ -58,19 +59,25 @@ def explain(error: BaseException, *circumstances: str) -> RollbookError:
     if isinstance(error, RecursionError):
         cause = "The rule calls itself too deeply. Write the repetition with dice.loop."
     lines = [cause]
-    trace = error.__traceback__
-    while trace:
-        module = trace.tb_frame.f_globals.get("__name__", "")
-        if is_authors(module):
-            path = trace.tb_frame.f_code.co_filename
-            source = linecache.getline(path, trace.tb_lineno).strip()
-            short = "/".join(path.replace("\\", "/").split("/")[-1 - module.count(".") :])
-            lines = [f"{short}, line {trace.tb_lineno}: {cause}", source and f"    {source}"]
-        trace = trace.tb_next
+    if trace := authors_line(error):
+        path, module = trace.tb_frame.f_code.co_filename, trace.tb_frame.f_globals.get("__name__", "")
+        source = linecache.getline(path, trace.tb_lineno).strip()
+        short = "/".join(path.replace("\\", "/").split("/")[-1 - module.count(".") :])
+        lines = [f"{short}, line {trace.tb_lineno}: {cause}", source and f"    {source}"]
     kind = TooBig if isinstance(error, TooBig) else RollbookError
     story = kind("\n".join(filter(None, [*lines, *circumstances])))
     story.explained = True
     return story
+
+
+def authors_line(error: BaseException) -> TracebackType | None:
+    """The last place in an error's traceback that is neither ours nor a library's."""
+    found, trace = None, error.__traceback__
+    while trace:
+        if is_authors(trace.tb_frame.f_globals.get("__name__", "")):
+            found = trace
+        trace = trace.tb_next
+    return found
 
 
 def is_authors(module: str) -> bool:

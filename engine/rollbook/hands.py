@@ -60,8 +60,8 @@ def candidates(most: Mapping[Any, int], sizes: Iterable[int]) -> list[Hand]:
                 for hand in growing
                 for count in range(min(most[face], size - len(hand)), max(0, size - len(hand) - left) - 1, -1)
             ]
-            if len(found) + len(growing) > limits.HANDS:
-                raise TooBig(f"This pick has over {limits.HANDS:,} ways to choose. Pick from fewer dice.")
+            if (len(found) + len(growing)) * (1 + size // 20) > limits.HANDS:
+                raise TooBig("This pick has too many ways to choose. Pick fewer dice, or from fewer faces.")
         found += growing
     return found
 

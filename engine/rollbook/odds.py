@@ -133,6 +133,30 @@ class Odds(Mapping[T, Chance]):
         return all(map(is_number, self.results))
 
 
+def mixture(odds: Odds[Any], parts: Sequence[Odds[U]]) -> Odds[U]:
+    """The odds when each result of `odds` leads on to its part."""
+    if odds.weights == [odds.out_of] and not odds.error:
+        return parts[0]
+    out_of = math.lcm(*(part.out_of for part in parts))
+    results: dict[Hashable, U] = {}
+    merged: dict[Hashable, int] = {}
+    for weight, part in zip(odds.weights, parts, strict=True):
+        scale = weight * (out_of // part.out_of)
+        for result, ways in zip(part.results, part.weights, strict=True):
+            key = identity(result)
+            if key in merged:
+                merged[key] += scale * ways
+            else:
+                merged[key], results[key] = scale * ways, result
+    error = odds.error + max((part.error for part in parts), default=0)
+    return reduced(list(results.values()), list(merged.values()), out_of * odds.out_of, error)
+
+
+def reduced(results: Sequence[U], weights: Sequence[int], out_of: int, error: float) -> Odds[U]:
+    common = math.gcd(out_of, *weights)
+    return Odds(results, [weight // common for weight in weights], out_of // common, error)
+
+
 def _exactly(result: object) -> Fraction:
     if not isinstance(result, int | Fraction) and not (isinstance(result, float) and math.isfinite(result)):
         raise RollbookError(f"A mean needs numbers, but one result is {label(result)!r}.")

@@ -2,7 +2,6 @@
 
 import ast
 import dis
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
@@ -51,8 +50,9 @@ def check_function(function: Callable[..., Any], seen: set[object] | None = None
     seen.add(function)
     for code in _codes(function.__code__):
         for name in code.co_names:
-            value = function.__globals__.get(name, sys.modules.get(name) if name in _CHANCY else None)
-            if (module := _home(value)) in _CHANCY and _uses(code, name):
+            value = function.__globals__.get(name)
+            module = name if value is None else _home(value)
+            if module in _CHANCY and _uses(code, name):
                 raise RollbookError(f"{function.__name__} uses {module}. {_WHY}")
             if callable(value) and is_authors(module):
                 check_function(getattr(value, "__wrapped__", value), seen)

@@ -176,7 +176,7 @@ def test_notation_works_wherever_a_rule_does():
     assert dict(best.odds()) == {3: Fraction(1, 4), 4: Fraction(3, 4)}
 
 
-@pytest.mark.parametrize("text", ["1000d10000", "1000d1000kh500", "999999*999999*d6", "d10000*d10000"])
+@pytest.mark.parametrize("text", ["1000d10000", "1000d1000kh500", "999999*999999*d6", "d5000*d5000"])
 def test_too_much_work_is_refused(text):
     with pytest.raises(TooBig):
         notation(text).odds()

@@ -147,6 +147,13 @@ def over_a_tuple(dice):
     return total
 
 
+def over_distinct_constants(dice):
+    total = 0
+    for sides in (2, 3, 1, 4):
+        total += dice.roll(1, sides).total()
+    return total
+
+
 def with_a_bound_that_changes(dice):
     times, total = dice.roll(1, 2).total() + dice.roll(1, 3).total(), 0
     for _ in range(times):

@@ -4,9 +4,9 @@ from rollbook import limits, progress
 from rollbook.errors import TooBig
 
 ADVICE = (
-    "Ask a roll only what the rule needs (count or total, not faces), or move a repeated part into a rule of "
-    "its own. Write a long repetition as dice.loop(step, state), where step(dice, state) returns the next "
-    "state or Done(result)."
+    "Ask a roll only what the rule needs (count or total, not faces), roll alike dice together (with "
+    "explode= or a rule as the die), or move a repeated part into a rule of its own. Write a long repetition "
+    "as dice.loop(step, state), where step(dice, state) returns the next state or Done(result)."
 )
 FEWER_DICE = "Roll fewer or smaller dice, keep fewer of them, or ask fewer questions of one roll."
 

@@ -2,7 +2,8 @@
 
 A frame shows its variables, but not the half-finished sums and `for` iterators on its stack. So a call counts
 only where those follow from the variables: the rest of its statement has only been loaded, and each `for`
-around it is over a `range` whose bounds and counter the loop leaves alone. Anything unfamiliar is refused.
+around it is over distinct constants or a `range`, with a counter and bounds that the loop leaves alone.
+Anything unfamiliar counts as hidden.
 """
 
 import dis
@@ -12,6 +13,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
+
+OUTERMOST = "Search._play"
+"""The engine's function that calls the one being replayed."""
 
 Steps = Sequence[dis.Instruction]
 _CALLS = ("CALL", "CALL_KW", "CALL_FUNCTION_EX")
@@ -37,24 +41,47 @@ class Site(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def site(code: CodeType, offset: int) -> Site | None:
-    """The call that a frame is in, if nothing is hidden there."""
+def returned_callee(code: CodeType, offset: int) -> str | None:
+    """The name that a frame is calling, if it will return the result untouched."""
+    following = code.co_code[offset + 2 :: 2].lstrip(b"\0")  # Zeros are the call's inline cache.
+    if following[:1] != bytes([dis.opmap["RETURN_VALUE"]]) or _handlers(code, offset):
+        return None
+    call = _call(code, offset)
+    return call.names[-1] if call else None
+
+
+class _Call(NamedTuple):
+    """A call whose expression runs from instruction `start` to `at`, and begins by loading `names`."""
+
+    steps: Steps
+    depths: dict[int, int]
+    start: int
+    at: int
+    names: list[str]
+
+
+def _call(code: CodeType, offset: int) -> _Call | None:
     steps = list(dis.get_instructions(code))
     at = _index(steps, offset)
-    if (
-        steps[at].opname not in _CALLS
-        or code.co_flags & _SUSPENDS
-        or {"locals", "vars", "eval", "exec"} & set(code.co_names)
-        or any(step.opname == "STORE_GLOBAL" for step in steps)
-    ):
+    if steps[at].opname not in _CALLS or code.co_flags & _SUSPENDS:
         return None
     depths = _depths(steps)
     if at not in depths or (start := _start(depths, at, depths[at + 1] - 1)) is None:
         return None
-    callee = next(
-        (step for step in steps[start:at] if step.opname not in ("PUSH_NULL", "EXTENDED_ARG")), steps[at]
-    )
-    if not callee.opname.startswith(_NAMED) or any(s.opname.startswith(_WRITES) for s in steps[start:at]):
+    first = next(step for step in steps[start:] if step.opname not in ("PUSH_NULL", "EXTENDED_ARG"))
+    if not first.opname.startswith(_NAMED) or any(s.opname.startswith(_WRITES) for s in steps[start:at]):
+        return None
+    return _Call(steps, depths, start, at, _names(first))
+
+
+@lru_cache(maxsize=512)
+def site(code: CodeType, offset: int) -> Site | None:
+    """The call that a frame is in, if nothing is hidden there."""
+    call = _call(code, offset)
+    if not call or {"locals", "vars", "eval", "exec"} & set(code.co_names):
+        return None
+    steps, depths, start, at, (*beside, callee) = call  # One instruction can load two variables.
+    if any(step.opname == "STORE_GLOBAL" for step in steps):
         return None
     fors = [
         i for i, step in enumerate(steps[:at]) if step.opname == "FOR_ITER" and step.argval > steps[at].offset
@@ -62,14 +89,14 @@ def site(code: CodeType, offset: int) -> Site | None:
     loaded = _loaded(steps, depths, start, len(fors))
     if loaded is None:
         return None
-    loaded += _names(callee)[:-1]  # One instruction can load two variables.
+    loaded += beside
     for outside, index in enumerate(fors):
         if (bounds := _range(steps, depths, index, outside)) is None:
             return None
         loaded += bounds
     own = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
     live = _live(code, steps, at) | {*loaded, *code.co_cellvars, *code.co_freevars}
-    return Site(steps[at].offset, _names(callee)[-1], tuple(sorted(live & own)), tuple(loaded))
+    return Site(steps[at].offset, callee, tuple(sorted(live & own)), tuple(loaded))
 
 
 def _names(step: dis.Instruction) -> list[str]:
@@ -119,14 +146,17 @@ def _loaded(steps: Steps, depths: dict[int, int], end: int, depth: int) -> list[
 
 
 def _range(steps: Steps, depths: dict[int, int], index: int, depth: int) -> list[str] | None:
-    """For the `for` at `index`: the variables that say what is left of its `range`."""
-    call = index - 2 - (steps[index - 1].opname == "EXTENDED_ARG")
+    """For the `for` at `index`: the variables that say what it has left to go through."""
+    made = index - 2 - (steps[index - 1].opname == "EXTENDED_ARG")
     counter = steps[index + 1]
-    if (steps[call].opname, steps[call + 1].opname, counter.opname) != ("CALL", "GET_ITER", "STORE_FAST"):
+    if (steps[made + 1].opname, counter.opname) != ("GET_ITER", "STORE_FAST"):
         return None
-    names = _loaded(steps, depths, call, depth)
-    first = steps[_start(depths, call, depth) or 0]
-    if not names or (first.opname, first.argval) != ("LOAD_GLOBAL", "range"):
+    first = steps[_start(depths, made, depth) or 0]
+    listed = first.argval if first.opname == "LOAD_CONST" and first is steps[made] else None
+    is_listed = type(listed) is tuple and len(set(listed)) == len(listed)
+    is_range = (first.opname, first.argval, steps[made].opname) == ("LOAD_GLOBAL", "range", "CALL")
+    names = _loaded(steps, depths, made + is_listed, depth)
+    if names is None or not (is_listed or is_range):
         return None
     # Exception handlers lie after the loop's end, and may jump back into it.
     end = _index(steps, steps[index].argval)
@@ -139,17 +169,24 @@ def _range(steps: Steps, depths: dict[int, int], index: int, depth: int) -> list
     )
 
 
+@lru_cache(maxsize=16)
+def _exception_table(code: CodeType) -> list[Any]:
+    return list(dis.Bytecode(code).exception_entries)  # type: ignore[attr-defined]
+
+
+def _handlers(code: CodeType, offset: int) -> list[int]:
+    return [entry.target for entry in _exception_table(code) if entry.start <= offset < entry.end]
+
+
 def _live(code: CodeType, steps: Steps, at: int) -> set[str]:
     """The variables that may be read after instruction `at` before they are next set."""
-    bytecode: Any = dis.Bytecode(code)
+    handlers = [[_index(steps, target) for target in _handlers(code, step.offset)] for step in steps]
     live = set()
     for name in code.co_varnames:
         waiting, seen = [at], {at}
         for index in waiting:
             step = steps[index]
-            after = [
-                _index(steps, e.target) for e in bytecode.exception_entries if e.start <= step.offset < e.end
-            ]
+            after = list(handlers[index])
             if step.opcode not in dis.haslocal or name not in _names(step):
                 after += [each for each, _ in _following(steps, index)]
             elif step.opname not in ("STORE_FAST", "STORE_FAST_STORE_FAST"):

@@ -50,6 +50,10 @@ def absorb(
     """
     order = _order(rows, start)
     place = {state: index for index, state in enumerate(order)}
+    heads = {t for state in order for t in rows[state] if t >= 0 and place[t] < place[state]}
+    if 4 * len(heads) < len(order):  # The few states that cycles return to go last, once those have shrunk.
+        order.sort(key=heads.__contains__)
+        place = {state: index for index, state in enumerate(order)}
     later: dict[int, set[int]] = {}
     for state in order:
         for target in rows[state]:

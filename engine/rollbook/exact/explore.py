@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from rollbook import limits
 from rollbook.errors import RollbookError, TooBig
 from rollbook.exact.failures import CHANGED, Abandon, Call, Raised, raise_if_fatal, story
+from rollbook.exact.handover import Handover, resolve
 from rollbook.exact.path import Node
 from rollbook.exact.replay import Replay, code_of
 from rollbook.exact.tree import Tree
@@ -33,6 +34,11 @@ class _TooDeep(BaseException):
 
 def explore(work: "Work", call: Call) -> Odds[Any]:
     """The odds of `function(dice, *args, **kwargs)`. Whatever was cut is left as their tail."""
+    odds = _search(work, call)
+    return resolve(work, call, odds, _search) if Handover in map(type, odds.results) else odds
+
+
+def _search(work: "Work", call: Call) -> Odds[Any]:
     code = code_of(call.function)
     while True:
         way = work.ways.get(code, _PLAIN)

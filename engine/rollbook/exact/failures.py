@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from rollbook.errors import RollbookError, clip, explain, is_authors
+from rollbook.errors import RollbookError, authors_line, clip, explain, is_authors
 from rollbook.odds import Odds
 from rollbook.questions import throws
 from rollbook.values import Token, label
@@ -51,14 +51,10 @@ def raise_if_fatal(abandon: Abandon, call: Call, history: Sequence[tuple[Any, An
     if reason is None:
         return
     if not getattr(reason, "explained", False):
-        # The author's line is in the traceback of the one, and the cause in that of the other.
-        trace = abandon.__traceback__
-        while trace and trace.tb_next:
-            trace = trace.tb_next
-        if trace:
-            trace.tb_next = reason.__traceback__
-        reason = story(reason.with_traceback(abandon.__traceback__), call, history)
-    raise Abandon(reason)
+        if not authors_line(reason):  # Then it is the line that asked the question.
+            reason.__traceback__ = abandon.__traceback__
+        abandon.reason = story(reason, call, history)
+    raise Abandon(abandon.reason)
 
 
 def story(failure: BaseException, call: Call, history: Sequence[tuple[Any, Any]]) -> BaseException:

@@ -1,6 +1,7 @@
 """Loops: a step on a state, with equal states merged and cycles solved."""
 
 import math
+import sys
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import Any
@@ -29,6 +30,10 @@ def is_cheap(depth: int, spent: float) -> bool:
 
 def _is_end(value: object) -> bool:
     return type(value) is Done or type(value) is Raised
+
+
+def _size(key: object) -> int:
+    return sum(map(_size, key)) + 1 if isinstance(key, tuple) else sys.getsizeof(key) // 64
 
 
 class Graph:
@@ -60,6 +65,8 @@ class Graph:
                 self.states.append(value)
                 if len(self.states) > limits.STATES:
                     raise TooBig(f"This loop has more than {limits.STATES:,} states. {ADVICE}")
+                if not len(self.states) % 256 and _size(key) > limits.DICE:
+                    raise TooBig(f"This loop's state keeps growing. {ADVICE}")
         return self._numbers[key]
 
     def is_finite(self, budget: Budget) -> bool:
@@ -109,6 +116,25 @@ def follow(rows: Rows, start: Any, counted: bool, precision: float, budget: Budg
         error += ROUNDING * (len(ends) > 1)
     ends.pop(lost, None)
     return Odds.from_chances(((graph.ends[-1 - end], chance) for end, chance in ends.items()), error)
+
+
+def follow_plain(
+    rows: Rows, start: Any, goes_on: Callable[[Any], bool], precision: float, budget: Budget
+) -> Odds[Any]:
+    """The same for a loop in plain Python, whose results are not marked `Done` and which has no `endless`."""
+
+    def marked(state: Any) -> Odds[Any]:
+        odds = rows(state)
+        results = [each if goes_on(each) or type(each) is Raised else Done(each) for each in odds.results]
+        return Odds(results, odds.weights, odds.out_of, odds.error)
+
+    odds = follow(marked, start, False, precision, budget)
+    if Endless in map(type, odds.results):
+        raise TooBig(
+            "This rule can go on for ever. Give it a way out, or write its repetition as "
+            "dice.loop(step, state, endless=…), which says what the result is then."
+        )
+    return odds
 
 
 def _chances(row: Odds[int], divide: Callable[[int, int], Any], lost: int) -> dict[int, Any]:

@@ -7,10 +7,9 @@ function cannot be started in the middle, so a run gets to one by repeating answ
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
-from rollbook.dice import Done, Endless
 from rollbook.errors import RollbookError, TooBig
 from rollbook.exact import loops
-from rollbook.exact.failures import CHANGED, Raised
+from rollbook.exact.failures import CHANGED
 from rollbook.exact.path import Node
 from rollbook.exact.replay import Replay
 from rollbook.exact.snapshot import snapshot
@@ -23,11 +22,6 @@ if TYPE_CHECKING:
 
 Trail = tuple["Trail | None", list[tuple[Any, Any]], int]
 """The way to the junction before, what was asked and answered since, and how many junctions that makes."""
-
-_ENDLESS = (
-    "This rule can go on for ever. Give its loop a way out, or write it as "
-    "dice.loop(step, state, endless=…), which says what the result is then."
-)
 
 
 class Junction(Token):
@@ -82,14 +76,11 @@ class Merger:
     def finish(self, root: Tree) -> Odds[Any]:
         if not self._junctions:
             return root.odds()
-        search = self._search
+        work = self._search.work
         try:
-            odds = loops.follow(self._row, Junction(root), False, search.work.precision, search.budget)
+            return loops.follow_plain(self._row, Junction(root), _is_junction, work.precision, work.budget)
         except TooBig as error:
-            raise search.fatal(error) from None
-        if Endless() in odds.results:
-            raise search.fatal(TooBig(_ENDLESS))
-        return odds
+            raise self._search.fatal(error) from None
 
     def _row(self, junction: Junction) -> Odds[Any]:
         if junction.trail and not junction.tree.finished:
@@ -98,9 +89,11 @@ class Merger:
             self._search.spend(len(way) // 2)
             while not junction.tree.finished:
                 self._search.run(junction.tree, way)
-        odds = junction.tree.odds()
-        ends = [each if type(each) in (Junction, Raised) else Done(each) for each in odds.results]
-        return Odds(ends, odds.weights, odds.out_of, odds.error)
+        return junction.tree.odds()
+
+
+def _is_junction(result: object) -> bool:
+    return type(result) is Junction
 
 
 def _unwind(trail: Trail | None) -> list[tuple[Any, Any]]:

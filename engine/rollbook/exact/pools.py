@@ -71,7 +71,8 @@ def evaluate(questions: Sequence[Question], budget: Budget) -> Counts:
     if not ordered and all(map(is_whole, pools)) and all(map(is_whole_sum, questions)):
         scores = list(map(scorer, questions))
         blanks = [face for face in faces if not any(score(face) for score in scores)]
-        rank.update(dict.fromkeys(blanks, rank[blanks[0]]))  # Faces that add nothing may as well be one.
+        for face in blanks:  # Faces that add nothing may as well be one.
+            rank[face] = rank[blanks[0]]
     dice = sum(count for _, _, count, _ in thrown)
     # icepool recurses once for each face, and lists each level's moves before it calls back.
     budget.spend(len(faces) * (len(faces) / 2 + dice * (1 + dice / 20)), FEWER_DICE)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from rollbook import limits
 from rollbook.dice import Dice, Ending, Fighter, Step
 from rollbook.die import Die, as_die, held, throw_again
-from rollbook.errors import RollbookError
+from rollbook.errors import RollbookError, TooBig
 from rollbook.exact import again
 from rollbook.exact.failures import CHANGED, Abandon, Raised
+from rollbook.exact.handover import Handover, is_handed_to
 from rollbook.exact.path import Node, independent, pick_node, question_node, scored_node
 from rollbook.hands import Hand
 from rollbook.odds import Odds
@@ -125,6 +127,8 @@ class Replay(Dice):
         if again:
             return self._throw_again(count, die, again)
         self.serial += 1
+        if self.serial > limits.DRAWS:
+            self.abandon(TooBig(f"This rule rolls over {limits.DRAWS:,} times in a row. It may never end."))
         return "dice", self.serial, count, die
 
     def _throw_again(self, count: int, die: Die, options: tuple[Any, ...]) -> View:
@@ -163,8 +167,11 @@ class Replay(Dice):
         key = call_key(rule, args, kwargs) if rule.remembered else None
         if key is None:  # It is given a roll or a function, so it runs as part of this rule.
             return rule.function(self, *args, **kwargs)
-        if self.search.merger and self.depth == len(self.path):
-            self.search.merger.reach(self, asked)
+        if self.depth == len(self.path) and not self.away:
+            if is_handed_to(rule):
+                return Handover(rule, args, kwargs, key)  # type: ignore[return-value]
+            if self.search.merger:
+                self.search.merger.reach(self, asked)
         result: T = self._next(asked, self.search.work.results, rule, args, kwargs, key)
         return result
 

@@ -7,13 +7,12 @@ from types import FrameType, FunctionType
 from typing import Any
 
 from rollbook.dice import Dice
-from rollbook.exact.bytecode import site
+from rollbook.exact.bytecode import OUTERMOST, site
 from rollbook.values import NotPlain, identity
 
 _PASSING = frozenset(["Dice.roll", "Rule.__call__", "Replay._call", "Replay._throw", "Merger.reach"])
 """The engine's own frames between a rule and the snapshot. They only pass their arguments on."""
 
-_OUTERMOST = "Search._play"
 _CHANGEABLE = (list, set, dict, Counter)
 
 
@@ -24,7 +23,7 @@ def snapshot(dice: Dice, function: Callable[..., Any], throw: tuple[Any, ...]) -
     seen: dict[int, int] = {}
     key: list[Hashable] = []
     try:
-        while frame and frame.f_code.co_qualname != _OUTERMOST:
+        while frame and frame.f_code.co_qualname != OUTERMOST:
             if frame.f_code.co_qualname not in _PASSING:
                 key.append(_frame(frame, inner, dice, function, seen))
             frame, inner = frame.f_back, frame
@@ -46,7 +45,7 @@ def _frame(frame: FrameType, inner: Any, dice: Dice, function: Any, seen: dict[i
         raise NotPlain  # Something such as map() is between the two frames, with a state of its own.
     key = [id(code), place.offset]
     # The outermost function's closure is the same in every run, so only what can change in it matters.
-    is_outermost = frame.f_back and frame.f_back.f_code.co_qualname == _OUTERMOST
+    is_outermost = frame.f_back and frame.f_back.f_code.co_qualname == OUTERMOST
     given = code.co_freevars if is_outermost and getattr(function, "__code__", None) is code else ()
     for name in place.live:
         value = variables.get(name, ...)
@@ -56,7 +55,7 @@ def _frame(frame: FrameType, inner: Any, dice: Dice, function: Any, seen: dict[i
         if type(variables.get(name, frame.f_globals.get(name))) in _CHANGEABLE:
             raise NotPlain
     shared = [value for value in map(frame.f_globals.get, code.co_names) if type(value) in _CHANGEABLE]
-    return *key, (shared and _frozen(tuple(shared), dice, seen)) or None
+    return *key, _frozen(tuple(shared), dice, seen)
 
 
 def _frozen(value: Any, dice: Dice, seen: dict[int, int]) -> Any:

@@ -1,6 +1,7 @@
 """Totals and counts. A die adds to them whatever the others show, so their odds are a polynomial's power."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import chain
 from operator import add, mul
@@ -92,7 +93,9 @@ def pairwise(
     if not (left and right):
         return {}
     bits = max(left.values()).bit_length() * max(right.values()).bit_length()
-    cost = 1 / 40 if operator is add and type(next(iter(left))) is type(next(iter(right))) is int else 1 / 8
+    cost = (
+        1 / 40 if operator is not Fraction and type(next(iter(left))) is type(next(iter(right))) is int else 1
+    )
     budget.spend(len(left) * len(right) * (cost + bits / 4_000_000), FEWER_DICE)
     found: dict[T, int] = {}
     for a, x in left.items():

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from rollbook.exact.path import Node
-from rollbook.odds import Odds
+from rollbook.odds import Odds, reduced
 
 
 class Tree:
@@ -55,6 +55,4 @@ class Tree:
                 scale = out_of // part
                 for key, weight in weights.items():
                     merged[key] += weight * scale
-        common = math.gcd(out_of, *merged.values())
-        reduced = [weight // common for weight in merged.values()]
-        return Odds(list(self._results.values()), reduced, out_of // common, self._error)
+        return reduced(list(self._results.values()), list(merged.values()), out_of, self._error)

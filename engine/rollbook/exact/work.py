@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import compress
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -27,7 +28,6 @@ _memory: ContextVar[Memory | None] = ContextVar("memory", default=None)
 _running: ContextVar["Work | None"] = ContextVar("running", default=None)
 _NOTHING: Odds[Any] = Odds([], [], 1)
 _FRAMES = 1_000 + 20 * limits.DEPTH
-_GUESS_BITS = 64
 _ENDLESS = "Give it a way to end, or write the repetition with dice.loop, which can say that it never does."
 
 
@@ -109,7 +109,7 @@ class Work:
         self.budget.spend(2 + len(odds.weights) * (odds.out_of.bit_length() / 4_000) ** 2)
         if sum(odds.weights) == odds.out_of:
             return self.memory.keep(key, odds, size_of(len(odds.weights), odds.out_of))
-        self._unfinished[key] = odds = _rounded_down(odds) if self._guessed else odds
+        self._unfinished[key] = odds = _rounded_down(odds, self.precision) if self._guessed else odds
         return odds
 
     def results(
@@ -166,20 +166,20 @@ class Work:
                 self.precision /= 100
             before = tail
             self._guesses, self._unfinished, self._guessed = self._unfinished, {}, False
-        raise TooBig(f"{rule.name} is still going in {before:.3%} of rolls, and may never end. {_ENDLESS}")
+        raise TooBig(f"{rule.name} is still going in {before:.2%} of rolls. {_ENDLESS}")
 
 
 def _weights(odds: Odds[T]) -> dict[T, int]:
     return dict(zip(odds.results, odds.weights, strict=True))
 
 
-def _rounded_down(odds: Odds[T]) -> Odds[T]:
-    """Where a rule calls itself twice, each pass would square the denominator. The tail takes what is lost."""
-    if odds.out_of.bit_length() < 16 * _GUESS_BITS:
+def _rounded_down(odds: Odds[T], precision: float) -> Odds[T]:
+    """Each pass over a rule that calls itself twice would square the denominator. The tail takes the loss."""
+    if odds.out_of.bit_length() < 1_000:
         return odds
-    weights = [(weight << _GUESS_BITS) // odds.out_of for weight in odds.weights]
-    results = [result for result, weight in zip(odds.results, weights, strict=True) if weight]
-    return Odds(results, list(filter(None, weights)), 1 << _GUESS_BITS, odds.error)
+    out_of = 256 << int(1 / precision).bit_length()
+    weights = [weight * out_of // odds.out_of for weight in odds.weights]
+    return Odds(list(compress(odds.results, weights)), list(filter(None, weights)), out_of, odds.error)
 
 
 def odds(rule: "Rule[..., T]", inputs: dict[str, Any]) -> Odds[T]:

@@ -1,0 +1,90 @@
+"""What can be asked of a set of odds, and which rule files are refused before any are worked out."""
+
+import ast
+from dataclasses import dataclass
+from fractions import Fraction
+
+import pytest
+
+from rollbook import Odds, Ranked, RollbookError
+from rollbook.repeatable import check_source
+
+
+class Grade(Ranked):
+    MISS = "miss"
+    HIT = "hit"
+
+
+@dataclass(frozen=True)
+class Blow:
+    grade: Grade
+    damage: int
+
+
+BLOWS = Odds([Blow(Grade.HIT, 4), Blow(Grade.MISS, 0), Blow(Grade.HIT, 1)], [1, 2, 1], 4)
+
+
+def test_a_field_has_its_own_odds_in_declared_order():
+    assert list(BLOWS.of("grade").items()) == [(Grade.MISS, Fraction(1, 2)), (Grade.HIT, Fraction(1, 2))]
+    assert BLOWS.chance(lambda blow: blow.grade >= Grade.HIT and blow.damage > 1) == Fraction(1, 4)
+
+
+def test_mean_median_and_spread():
+    damage = BLOWS.of("damage")
+    assert (damage.mean(), damage.median()) == (Fraction(5, 4), 0)
+    assert damage.spread() == pytest.approx((17 / 4 - 25 / 16) ** 0.5)
+    assert Odds([0.5, True], [1, 1], 2).mean() == Fraction(3, 4)
+    assert damage.is_numeric()
+    assert not BLOWS.is_numeric()
+
+
+def test_a_result_that_lacks_the_field_has_none():
+    mixed = Odds([Blow(Grade.HIT, 4), "fumble"], [1, 2], 3)
+    assert mixed.field_names() == ["grade", "damage", "result"]
+    assert dict(mixed.of("damage")) == {4: Fraction(1, 3), None: Fraction(2, 3)}
+    assert dict(mixed.of("result")) == {None: Fraction(1, 3), "fumble": Fraction(2, 3)}
+
+
+def test_a_wrong_question_is_explained():
+    with pytest.raises(RollbookError, match="Did you mean 'damage'"):
+        BLOWS.of("damge")
+    for result in ("hit", float("inf")):
+        with pytest.raises(RollbookError, match="A mean needs numbers"):
+            Odds([result], [1], 1).mean()
+
+
+def test_the_tail_is_in_no_result():
+    odds = Odds([1, 2], [5, 4], 10)
+    assert (odds.tail, odds.of(bool)[True], odds.of(bool).tail) == (
+        Fraction(1, 10),
+        Fraction(9, 10),
+        Fraction(1, 10),
+    )
+
+
+def test_rounded_chances_are_0_or_1_only_when_true():
+    odds = Odds(["rare", "usual"], [1, 10**400], 10**400 + 1, error=1e-10)
+    assert 0 < odds["rare"] < odds["usual"] < 1
+    assert (odds.chance(bool), odds.chance(str.isupper)) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("import random", "imports random"),
+        ("import os.path as p", "imports os.path"),
+        ("from time import time", "imports time"),
+        ("open('table.csv')", r"calls open\(\)"),
+        ("def f(): global count", "changes the global count"),
+        ("for name in {'a', 'b'}: pass", "loops over a set"),
+        ("[name for name in {A, B}]", "loops over a set"),
+    ],
+)
+def test_a_file_that_could_give_two_answers_is_refused(source, reason):
+    with pytest.raises(RollbookError, match=f"rules/a.py, line 2: this file {reason}"):
+        check_source(ast.parse(f"\n{source}"), "rules/a.py")
+
+
+def test_a_file_may_use_what_only_looks_alike():
+    source = "import math\nfrom .time import dusk\ndef open(): pass\nopen()\nfor n in {1, 2}: n in {'a'}"
+    check_source(ast.parse(source), "rules/a.py")
