@@ -47,6 +47,11 @@ class Odds(Mapping[T, Chance]):
         return min(max(rounded, _NEARLY_0), _NEARLY_1) if 0 < weight < self.out_of else rounded
 
     @cached_property
+    def identities(self) -> Sequence[Hashable]:
+        """The key that tells each of `results` from the others."""
+        return list(map(identity, self.results))
+
+    @cached_property
     def entries(self) -> list[tuple[T, Chance]]:
         """Each result and its chance, in order. Unlike the mapping, this keeps `True` apart from `1`."""
         merged: dict[tuple[T, bool], int] = {}
@@ -142,19 +147,19 @@ def mixture(odds: Odds[Any], parts: Sequence[Odds[U]]) -> Odds[U]:
     merged: dict[Hashable, int] = {}
     for weight, part in zip(odds.weights, parts, strict=True):
         scale = weight * (out_of // part.out_of)
-        for result, ways in zip(part.results, part.weights, strict=True):
-            key = identity(result)
-            if key in merged:
-                merged[key] += scale * ways
-            else:
-                merged[key], results[key] = scale * ways, result
+        results.update(zip(part.identities, part.results, strict=True))
+        for key, ways in zip(part.identities, part.weights, strict=True):
+            merged[key] = merged.get(key, 0) + scale * ways
     error = odds.error + max((part.error for part in parts), default=0)
-    return reduced(list(results.values()), list(merged.values()), out_of * odds.out_of, error)
+    return reduced(results, list(merged.values()), out_of * odds.out_of, error)
 
 
-def reduced(results: Sequence[U], weights: Sequence[int], out_of: int, error: float) -> Odds[U]:
+def reduced(results: dict[Hashable, U], weights: Sequence[int], out_of: int, error: float) -> Odds[U]:
+    """Odds in lowest terms, from results by their identities."""
     common = math.gcd(out_of, *weights)
-    return Odds(results, [weight // common for weight in weights], out_of // common, error)
+    odds = Odds(list(results.values()), [weight // common for weight in weights], out_of // common, error)
+    odds.identities = list(results)
+    return odds
 
 
 def _exactly(result: object) -> Fraction:

@@ -152,6 +152,8 @@ def label(value: Any) -> str:
         return "yes" if value else "no"
     if value is None:
         return "none"
+    if isinstance(value, float):
+        return f"{value:.12g}" if abs(value) >= 1000 else f"{value:.6g}"
     if any("__str__" in vars(kind) for kind in type(value).__mro__[:-1]):
         return str(value)
     if field_names(type(value)) is not None:

@@ -50,12 +50,12 @@ class Graph:
     def row(self, state: int) -> Odds[int]:
         if state not in self._found:
             odds = self._rows(self.states[state])
-            self._found[state] = Odds(list(map(self._number, odds.results)), odds.weights, odds.out_of)
+            numbers = list(map(self._number, odds.identities, odds.results))
+            self._found[state] = Odds(numbers, odds.weights, odds.out_of)
             self.error = max(self.error, odds.error)
         return self._found[state]
 
-    def _number(self, value: Any) -> int:
-        key = identity(value)
+    def _number(self, key: Hashable, value: Any) -> int:
         if key not in self._numbers:
             if _is_end(value):
                 self.ends.append(value.result if type(value) is Done else value)

@@ -7,7 +7,7 @@ from typing import Any
 
 import icepool
 
-from rollbook.cache import COUNTED
+from rollbook.cache import COUNTED, counted
 from rollbook.exact.budget import FEWER_DICE, Budget
 from rollbook.exact.sums import Counts, is_whole_sum
 from rollbook.questions import Question, View, asked_of, fold, is_whole, scorer, size, throws
@@ -96,8 +96,14 @@ def _pool(view: View, rank: dict[Any, int]) -> Any:
         return _pool(view[1], rank)[max(0, dice_in - view[3]) : max(0, dice_in - view[2])]  # Lowest first.
     dice: Counter[Any] = Counter()
     for _, _, count, die in throws(view):
-        dice[icepool.Die([rank[face] for face in die.faces], die.weights)] += count
+        dice[_die(tuple([rank[face] for face in die.faces]), die.weights)] += count
     return icepool.Pool(dice)
+
+
+@counted(lambda die: len(die) ** 2)
+def _die(faces: tuple[int, ...], weights: tuple[int, ...]) -> Any:
+    """The same object each time, as icepool is slow to compare two, and keeps its part-dice in it."""
+    return icepool.Die(faces, weights)
 
 
 def _is_sliced(view: View) -> bool:

@@ -41,15 +41,15 @@ class Side:
             while len(moves) < len(self.states):
                 odds = strike(stance, self.states[len(moves)])
                 row: dict[int, float] = {}
-                for after, weight in zip(odds.results, odds.weights, strict=True):
-                    number = _OUT if type(after) is Done else self._number(after)
+                for own, after, weight in zip(odds.identities, odds.results, odds.weights, strict=True):
+                    number = _OUT if type(after) is Done else self._number(own, after)
                     row[number] = row.get(number, 0) + weight / odds.out_of
                 moves.append(row)
                 grew = True
         return grew
 
-    def _number(self, state: Any) -> int:
-        number = self.numbers.setdefault(identity(state), len(self.states))
+    def _number(self, key: Hashable, state: Any) -> int:
+        number = self.numbers.setdefault(key, len(self.states))
         if number == len(self.states):
             self.states.append(state)
             if number**2 > 10 * limits.STATES:
