@@ -43,6 +43,7 @@ def digits(value: Any) -> str:
 def number(value: Any, places: int = 2) -> str:
     if not is_number(value):
         return label(value)
+    places = max(2, places) if abs(value) < 1 else places
     text = str(value) if isinstance(value, int) else f"{float(value):.{places}f}".rstrip("0").rstrip(".")
     if text in ("0", "-0"):
         return f"{float(value):.1g}".replace("-", "−") if abs(value) > 1e-6 else "0"

@@ -37,6 +37,9 @@ class Between:
     low: int | None = None
     high: int | None = None
 
+    def holds(self, number: Any) -> bool:
+        return (self.low is None or number >= self.low) and (self.high is None or number <= self.high)
+
 
 @dataclass(frozen=True)
 class Input:
@@ -74,7 +77,7 @@ class Input:
         """The value meant by a Python value, JSON data or typed text."""
         if self.optional and self._is_nothing(given):
             return None
-        if self.kind in (int, float, Fraction):
+        if self.kind in (int, float, Fraction) and not (self.extras and self.options()):
             return self._number(given)
         if isinstance(given, str) and len(given) > limits.TEXT:
             raise RollbookError(f"{self.name} may be at most {limits.TEXT:,} characters long.")
@@ -97,10 +100,11 @@ class Input:
         return _guess(given)
 
     def _is_nothing(self, given: Any) -> bool:
-        """Blank text and "none" mean None, unless they could be a value."""
-        if not isinstance(given, str) or (self.kind is str and self.options() is None):
+        """Blank text means None, and so does "none" unless it could be a value."""
+        if not isinstance(given, str):
             return given is None
-        return spelling(given) in {"", "none"} - {spelling(label(option)) for option in self.options() or ()}
+        is_value = self.kind is str or "none" in (spelling(label(option)) for option in self.options() or ())
+        return not given.strip() or (spelling(given) == "none" and not is_value)
 
     def _wrong(self, wanted: str, given: Any) -> RollbookError:
         return RollbookError(f"{self.name} must be {wanted}, not {clip(repr(given))}.")
@@ -120,8 +124,13 @@ class Input:
         return self.kind(number)
 
     def _option(self, given: Any, options: list[Any]) -> Any:
+        number = read_number(given) if isinstance(given, str) else given
         for option in options:
-            if option is given or label(option) == given:
+            if (
+                option is given
+                or label(option) == given
+                or (is_number(option) and is_number(number) and option == number)
+            ):
                 return option
         for option in options:
             names = [label(option), option.name, str(option.value)] if isinstance(option, Enum) else [option]
@@ -142,11 +151,10 @@ class Input:
             raise RollbookError(f"In {self.name}: {error}") from None
 
     def _several(self, given: Any) -> Any:
-        items = (
-            re.findall(r"[^,;\s]+" if "," not in given else r"[^,\s][^,]*", given)
-            if type(given) is str
-            else given
-        )
+        items = given
+        if isinstance(given, str):  # Numbers may be split by spaces too, but words have spaces of their own.
+            items = [item.strip() for item in re.split("[,;]", given) if item.strip()]
+            items = items[0].split() if len(items) == 1 and get_args(self.kind)[:1] != (str,) else items
         if not isinstance(items, list | tuple | frozenset):
             items = [items]
         kinds = list(get_args(self.kind)) or [Any, ...]
@@ -211,9 +219,12 @@ def describe(name: str, annotation: Any, default: Any = REQUIRED) -> Input:
         identity(default)
     texts = [*reversed([extra for extra in extras if isinstance(extra, str)][1:]), ""]
     title = next((extra for extra in extras if isinstance(extra, str)), words(name).capitalize())
-    ranges = [Between(e[0], e[-1]) if isinstance(e, range) else e for e in extras]
+    ranges = [Between(min(e), max(e)) if isinstance(e, range) else e for e in extras]
+    extras = tuple(tuple(e) if isinstance(e, range) and abs(e.step) > 1 else e for e in extras)
     bounds = next((extra for extra in reversed(ranges) if isinstance(extra, Between)), Between())
     slot = next((extra for extra in extras if isinstance(extra, Slot)), None)
+    if is_number(default) and not bounds.holds(default):
+        raise RollbookError(f"The default for {name}, {default}, is outside its bounds.")
     return Input(name, annotation, default, title, texts[0], bounds, slot, optional, extras)
 
 
@@ -229,6 +240,12 @@ def inputs_of(source: Callable[..., Any], skip: int = 1) -> dict[str, Input]:
                 if field.default_factory is not dataclasses.MISSING:
                     defaults[field.name] = field.default_factory()
         else:
+            if skip and (
+                parameters[0].default is not REQUIRED
+                or parameters[0].annotation in (int, "int")
+                or ("dice" in list(defaults)[1:] and parameters[0].annotation is REQUIRED)
+            ):
+                raise RollbookError(f"The dice come first, before any input: {source.__name__}(dice, …).")
             parameters = parameters[skip:]
             written = {p.name: p.annotation for p in parameters if p.annotation is not REQUIRED}
             scope = inspect.unwrap(source).__globals__

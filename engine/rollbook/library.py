@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from rollbook import limits
@@ -140,6 +140,9 @@ def find_rule(name: str) -> Rule[..., Any]:
 
     if looks_like_notation(name):
         return notation(name)
+    for home, module in modules().items():
+        if isinstance(vars(module).get(spelling(name)), FunctionType) and module.__name__.startswith(PACKAGE):
+            raise RollbookError(f"{spelling(name)} in {home}.py is a plain function. Put @rule above it.")
     raise unknown("rule", name, rules)
 
 

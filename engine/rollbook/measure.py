@@ -1,5 +1,6 @@
 """One figure drawn from a rule's odds: a chance, a mean or a median."""
 
+import math
 import operator
 import re
 from collections.abc import Callable, Iterable
@@ -50,6 +51,10 @@ class Condition:
         if not found:
             raise RollbookError(f"{clip(text)!r} is not FIELD OP VALUE, such as 'quality >= 45'.")
         field, sign, value = found.groups()
+        if re.search(r" (and|or) \w+ *[<>=!]", value):
+            raise RollbookError(
+                "Only one test can be made here. For more, give the rule's result a field for them."
+            )
         quoted = len(value) > 1 and value[0] in "\"'“\u2018" and value[-1] in "\"'”’"
         return Condition(field, _SIGNS.get(sign, sign), value[1:-1] if quoted else value)
 
@@ -61,12 +66,14 @@ class Condition:
         compare, amount = _TESTS[self.sign], read_number(self.value)
         ordered = self.sign not in "=≠"
         word = spelling(self.value)
+        is_as_typed = amount is None and any(label(v) == self.value for v in odds.of(field).results)
         ranks: dict[type, dict[Any, bool]] = {}
 
         def passes(result: Any) -> bool:
             value = getattr(result, field, None) if field != "result" else fields(result).get(field)
             if amount is not None and is_number(value):
-                return compare(value, float(amount) if isinstance(value, float) else amount)
+                is_rounding = isinstance(value, float) and math.isclose(value, amount, rel_tol=1e-12)
+                return compare(amount if is_rounding else value, amount)
             if isinstance(value, Enum):
                 if type(value) not in ranks:
                     ranks[type(value)] = self._members(type(value), amount)
@@ -75,7 +82,9 @@ class Condition:
                 return compare(value, TRUTHS[word])
             if ordered and amount is None and not is_number(value):
                 raise RollbookError(f"{field} has no order, so use == or !=. An enum would give it one.")
-            return False if ordered else compare(spelling(label(value)), word)
+            if ordered:
+                return False
+            return compare(label(value), self.value) if is_as_typed else compare(spelling(label(value)), word)
 
         return passes
 
@@ -106,6 +115,10 @@ class Condition:
                 getattr(type(odds.results[0]), "__annotations__", {}).get(self.field)
             ):
                 return
+            if numeric and any(type(value) is tuple for value in values):
+                raise RollbookError(
+                    f"{self.field} is a tuple. Return a NamedTuple, and its parts can be named."
+                )
             seen.update(dict.fromkeys(map(label, values)))
         raise unknown(self.field, self.value, seen)
 
@@ -113,6 +126,14 @@ class Condition:
 def _texts(code: CodeType) -> list[str]:
     inner = [text for const in code.co_consts if isinstance(const, CodeType) for text in _texts(const)]
     return [const for const in code.co_consts if isinstance(const, str)] + inner
+
+
+def sure_median(odds: Odds[Any]) -> Any:
+    """Where words are mixed with numbers, the median only if it is the same whether they are high or low."""
+    median = odds.median()
+    if odds.is_numeric() or len(odds.results) == 1 or all(isinstance(r, Enum | bool) for r in odds.results):
+        return median
+    return median if odds.of(lambda r: r if is_number(r) else -math.inf).median() == median else None
 
 
 class Figure(NamedTuple):
@@ -169,6 +190,10 @@ class Measure:
         if self.kind == "chance":
             chance = odds.chance(self.conditions()[0].test(odds))
             return Figure(chance, percent(chance, is_certain(odds), places))
-        value = odds.median() if self.kind == "median" or len(odds.results) == 1 else odds.mean()
+        value = sure_median(odds) if self.kind == "median" or len(odds.results) == 1 else odds.mean()
+        if value is None and len(odds.results) > 1:
+            raise RollbookError(
+                "A median needs results that have an order. Leave the others out with 'given'."
+            )
         value = int(value) if isinstance(value, bool) and self.kind == "mean" else value
         return Figure(value if is_number(value) else None, number(value, places))

@@ -83,7 +83,12 @@ class Sheet:
         self.character = character
         self.settings = settings
         self.status = status
-        self.moves = {move.rule.name: move for move in (m if isinstance(m, Move) else Move(m) for m in moves)}
+        self.moves: dict[str, Move] = {}
+        for move in (each if isinstance(each, Move) else Move(each) for each in moves):
+            if not isinstance(move.rule, Rule):
+                raise RollbookError(f"A move of the sheet {name!r} is not a rule. Put @rule above it.")
+            if self.moves.setdefault(move.rule.name, move) is not move:
+                raise RollbookError(f"The sheet {name!r} has two moves from the rule {move.rule.name}.")
 
 
 @dataclass(frozen=True)

@@ -37,12 +37,18 @@ def find(start: Path) -> Project:
     return Project(start, start / "docs", rules_folder(start, None))
 
 
+def yaml_loader() -> Any:
+    """The quickest one that runs no tags, and leaves every value as text."""
+    import yaml
+
+    return getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
 def _read(path: Path) -> Project:
     import yaml
 
     try:
-        # This loader runs no tags, and is quick: a roll should not wait for MkDocs.
-        config = yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        config = yaml.load(path.read_bytes(), yaml_loader())
     except yaml.YAMLError as error:
         raise ProjectError(f"{path.name} cannot be read: {error}") from None
     plugins = _get(config, "plugins")

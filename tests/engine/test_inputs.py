@@ -45,6 +45,9 @@ class Gun:
         (tuple[int, ...], "6, 8,10", (6, 8, 10)),
         (tuple[int, ...], "6 8", (6, 8)),
         (tuple[int, ...], "", ()),
+        (tuple[str, ...], "long sword", ("long sword",)),
+        (Annotated[int, (4, 6)], "+6", 6),
+        (bool | None, "", None),
         (tuple[int, str], ["1", "a"], (1, "a")),
         (Gun, {"Shots": "2", "tags": ["loud"]}, Gun(shots=2, tags=("loud",))),
     ],
@@ -69,6 +72,8 @@ def test_an_input_is_read_by_its_type(kind, given, expected):
         (tuple[int, int], "1", "2 values"),
         (Gun, {"shots": 7}, "In x: shots must be at most 6, not 7"),
         (Gun, {"shot": 1}, "Did you mean 'shots'?"),
+        (Annotated[int, (4, 6)], 5, "Choose from: 4, 6"),
+        (Annotated[int, range(0, 21, 5)], 3, "Choose from: 0, 5"),
         (list[int], [1], "Use a tuple"),
     ],
     ids=lambda value: str(value)[:20],
@@ -106,3 +111,19 @@ def test_a_plug_in_that_fails_its_check_is_not_kept():
         with pytest.raises(RollbookError, match=says):
             slot.add(name, plug_in)
     assert dict(slot) == {"good": 1}
+
+
+def test_a_signature_that_cannot_be_meant_is_refused():
+    def no_dice(pool=3): ...
+
+    def dice_last(pool, dice): ...
+
+    def out_of_bounds(dice, pool: Annotated[int, Between(1, 3)] = 5): ...
+
+    for function, says in [
+        (no_dice, "dice come first"),
+        (dice_last, "dice come first"),
+        (out_of_bounds, "bounds"),
+    ]:
+        with pytest.raises(RollbookError, match=says):
+            rule(function).odds()

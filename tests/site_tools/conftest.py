@@ -41,6 +41,20 @@ def words(dice: Dice) -> str:
 
 
 @rule
+def maybe(dice: Dice, armour: int = 10):
+    return dice.roll(1, 6).total() if dice.roll(1, 20).total() >= armour else "miss"
+
+
+@rule
+def tenths(dice: Dice) -> float:
+    return dice.roll(1, 4).total() * 0.1
+
+
+def forgotten(dice):
+    return 1
+
+
+@rule
 def share(dice: Dice, loot: int = 6) -> int:
     return loot // (dice.roll(1, 3).total() - 2)
 '''

@@ -86,9 +86,7 @@ def test_serve_follows_a_saved_rule_and_outlives_a_broken_one(book):
         pytest.fail(f"The page never showed {text!r}")
 
     rules = book / "rules/game.py"
-    with subprocess.Popen(
-        [*MKDOCS, "serve", "-q", "-a", address], cwd=book, env=QUIET
-    ) as server:
+    with subprocess.Popen([*MKDOCS, "serve", "-q", "-a", address], cwd=book, env=QUIET) as server:
         try:
             first = page_with("72.2%</span>")  # 26 throws of 36 reach 6.
             edit(rules, "PARTIAL = 7", "PARTIAL = 8")

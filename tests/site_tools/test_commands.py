@@ -39,7 +39,7 @@ def test_typed_dice_may_be_split_any_way(rollbook, dice):
 
 
 def test_words_that_start_with_a_minus_are_not_options(rollbook):
-    assert json.loads(rollbook("roll", "-2dF", "--dice", "-1,-1", "--json").stdout) == {"result": 2}
+    assert json.loads(rollbook("roll", "-2dF", "--dice", "-1", "-1", "--json").stdout) == {"result": 2}
 
 
 def test_a_seed_repeats_its_roll(rollbook):
@@ -125,6 +125,17 @@ def test_diff_shows_the_largest_change_first_and_leaves_the_tree_alone(rollbook,
         assert sizes == sorted(sizes, reverse=True)
     markdown = rollbook("diff", "HEAD", "--markdown", "--all", cwd=committed).stdout
     assert "| skill 0, helped no | 58.33% | 41.67% | −16.67 points |" in markdown
+
+
+def test_diff_follows_a_moved_page_and_lists_edited_numbers(rollbook, committed):
+    page = committed / "docs/index.md"
+    (committed / "docs/act.md").write_text(page.read_text().replace("skill=1", "skill=0"))
+    page.unlink()
+    rules = committed / "rules/game.py"
+    rules.write_text(rules.read_text().replace("PARTIAL = 7", "PARTIAL = 8"))
+    text = " ".join(rollbook("diff", cwd=committed).stdout.split())
+    assert "skill 0, helped no 58.33% → 41.67%" in text
+    assert "New: act.md, In the text: chance of result ≥ partial success (action, skill 0) (41.67%)" in text
 
 
 def test_diff_names_a_ref_that_does_not_exist(rollbook, committed):

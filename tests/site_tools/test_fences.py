@@ -57,6 +57,10 @@ def test_a_fence_as_people_type_it_gives_the_same_table(convert, text):
         ("rule: 9d6\nchance: result > 9", ["&gt;99.9%"]),
         ("rule: d6!\nchance: result >= 900", ["&lt;0.1%"]),
         ("rule: words\nchance: result == <miss>", ["50.0%"]),
+        ("rule: maybe\nchance: result >= 6", ["9.2%"]),
+        ("rule: maybe\nmedian: result\ngiven: result >= 1", ["3"]),
+        ("rule: tenths\nchance: result <= 0.3", ["75.0%"]),
+        ("rule: tenths\nmean: result", ["0.25"]),
     ],
 )
 def test_each_measure(convert, body, expected):
@@ -84,6 +88,18 @@ def test_a_distribution_gives_exactly_at_least_and_at_most(convert):
 def test_a_long_distribution_reads_100_percent_only_at_its_ends(convert):
     html, _ = convert(fence("odds", "rule: 60d6"))
     assert (cells(html).count("100%"), cells(html).count("0%")) == (2, 0)
+
+
+def test_words_among_numbers_have_no_at_least_and_no_median(convert):
+    html, _ = convert(fence("odds", "rule: maybe\ntitle: Room #3: odds"))
+    assert cells(html) == ["9.17%"] * 6 + ["45.00%"]
+    assert "Median" not in html
+    assert "Room #3: odds" in html
+
+
+def test_a_charts_own_inputs_outweigh_the_sliders(convert):
+    chart = "{rule: swing, with: {pool: 2}, chance: damage == 6}"
+    assert cells(convert(fence("comparison", f"sliders: {{pool: 1..3}}\ncharts: [{chart}]"))[0]) == ["30.6%"]
 
 
 def test_a_spreadsheet_gets_a_1_only_for_a_certainty(convert):
@@ -121,6 +137,10 @@ def test_an_open_ended_distribution_reports_its_tail(convert):
         ("odds", "rule: swing\nrows: {pool: 0..2}\nmean: damage", 5, "pool must be at least 1, not 0"),
         ("odds", "rule: swing\nrows: {bonus: 1..999999999}\nmean: damage", 5, "at most 10,000 cells"),
         ("odds", "rule: swing\nmean: damage\nchance: damage > 1", 5, "not both"),
+        ("odds", "rule: maybe\nmedian: result", 5, "needs results that have an order"),
+        ("odds", "rule: swing\nwith: {pool: 2}\nrows: {pool: 1..2}\nmean: damage", 5, "would not be used"),
+        ("odds", "rule: forgotten", 4, "Put @rule above it"),
+        ("odd", "rule: swing", 3, "Did you mean 'odds'?"),
         ("odds", "rule: swing\nrule: words", 5, "given twice"),
         ("odds", "rule: swing\nwith: {pool: 2", 5, "not YAML"),
         ("odds", "rule: &a swing\ntitle: *a", 5, "aliases"),
@@ -206,6 +226,7 @@ def test_a_number_in_a_sentence_is_live(convert, mark, text):
     [
         ("value game.TARGT", "Did you mean 'TARGET'?"),
         ("chanse swing pool=2: damage >= 6", "Did you mean 'chance'?"),
+        ("role 2d6", "Did you mean 'roll'?"),
         ("chance swing", "after a colon"),
         ("roll 5d10x10", "5d10*10"),
     ],
@@ -237,6 +258,7 @@ CLAIM = "says: Rare\nrule: swing\nchance: damage == 6\n"
     [
         "under: 20%",
         "equals: 1/6",
+        "equals: 16.67%",
         "over: 0.1\nat_most: 17%",
         "under: {with: {pool: 2}}",
         "over: 50%\nholds: no",
@@ -255,6 +277,8 @@ def test_a_claim_that_is_as_marked_builds(convert, test):
         ("over: {with: {pool: 2}}", ("16.67%", "30.56%")),
         ("rows: {pool: 1..3}\nunder: 40%", ("42.13%", "40%", "pool 3")),
         ("under: 20%\nholds: no", ("16.67%", "20%")),
+        ("rows: {pool: 1..2}\nat_least: {with: {pool: 3}}", ("16.67%", "42.13%")),
+        ("equals: 16.66%", ("16.67%", "16.66%")),
         ("under: 20", ("20%",)),
     ],
 )

@@ -10,6 +10,7 @@ from rollbook.figures import caveat, digits, is_certain, number, percent, senten
 from rollbook.html import charts
 from rollbook.html.charts import VIEWS, Series
 from rollbook.html.markup import Html, button, join, scroller, tag
+from rollbook.measure import sure_median
 from rollbook.odds import Chance, Odds
 from rollbook.values import Ranked, is_number, label
 
@@ -72,20 +73,19 @@ def _visible(rows: list[Row]) -> list[Row]:
 
 
 def has_order(results: Sequence[Any]) -> bool:
-    """Plain words are only listed alphabetically, so "at least" would mean nothing."""
-    return any(is_number(result) or isinstance(result, Enum) for result in results)
+    """Words are only listed alphabetically and after numbers, so among them "at least" would mislead."""
+    return all(map(is_number, results)) or all(isinstance(result, Enum) for result in results)
 
 
 def summary(odds: Odds[Any]) -> list[tuple[str, str]]:
-    if not odds.is_numeric():
-        median = odds.median()
-        is_ranked = isinstance(median, Ranked) or any(map(is_number, odds.results))
-        return [("Median", label(median))] if is_ranked else []
-    return [
-        ("Mean", number(odds.mean())),
-        ("Median", number(odds.median())),
-        ("Spread", f"±{number(odds.spread())}"),
-    ]
+    if odds.is_numeric():
+        return [
+            ("Mean", number(odds.mean())),
+            ("Median", number(odds.median())),
+            ("Spread", f"±{number(odds.spread())}"),
+        ]
+    median = sure_median(odds)
+    return [("Median", label(median))] if is_number(median) or isinstance(median, Ranked) else []
 
 
 def toolbar(views: bool = True) -> Html:

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, get_args, get_origin
 
+from rollbook.errors import RollbookError
 from rollbook.html.markup import Html, join, tag
-from rollbook.inputs import REQUIRED, Input, describe
+from rollbook.inputs import REQUIRED, Input, describe, read_inputs
 from rollbook.sheet import Among
 from rollbook.values import field_names, label, words
 
 
 def item_of(field: Input) -> Input | None:
-    """What a list of records holds, if the field is one."""
+    """What a list holds, if the field is one."""
     if get_origin(field.kind) is tuple and get_args(field.kind)[-1:] == (...,):
-        item = describe(field.name, get_args(field.kind)[0])
-        return item if item.parts() is not None else None
+        return describe(field.name, get_args(field.kind)[0])
     return None
 
 
@@ -22,6 +22,8 @@ def as_text(value: Any) -> str:
     """A value as a form holds it."""
     if value is REQUIRED or value is None:
         return ""
+    if isinstance(value, float):
+        return str(value)
     return ", ".join(map(label, value)) if type(value) in (tuple, frozenset, list) else label(value)
 
 
@@ -42,6 +44,7 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
     hint = field.hint and tag("small.rb-hint", field.hint)
     among = next((extra for extra in field.extras if isinstance(extra, Among)), None)
     options = among.names(character) if among and character else field.options()
+    options = [False, True] if field.kind is bool and field.optional else options
     if options is not None:
         texts = [""] * field.optional + list(map(label, options))
         items = (tag("option", text, value=text, selected=text == as_text(value)) for text in texts)
@@ -50,7 +53,7 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
     if field.kind is bool:
         return tag(
             "label.rb-check.rb-wide" if len(field.label) > 14 else "label.rb-check",
-            tag("input", type="checkbox", name=name, checked=value is True),
+            tag("input", type="checkbox", name=name, checked=as_text(value) == "yes"),
             title,
             hint,
         )
@@ -87,7 +90,11 @@ def controls(
     for field in fields:
         name, parts = prefix + field.name, field.parts()
         if parts is None:
-            plain += [] if item_of(field) else [control(field, name, field.default, character)]
+            plain += (
+                []
+                if (item := item_of(field)) and item.parts()
+                else [control(field, name, field.default, character)]
+            )
         elif field.default is not None:
             inner = controls(filled(parts, field.default), f"{name}.", character)
             if all(part.kind is bool for part in parts.values()):
@@ -129,3 +136,12 @@ def on_paper(values: Mapping[str, str]) -> Html:
         f"{words(name).replace('.', ' ')} {text}" for name, text in values.items() if text != "no"
     )
     return join(said and tag("p.rb-note.rb-paper", f"With {said}."))
+
+
+def read(inputs: Mapping[str, Input], typed: Mapping[str, Any]) -> dict[str, Any]:
+    """A form's values. An untouched control keeps its default, which its text may only resemble."""
+    drawn = flatten({name: field.default for name, field in inputs.items() if field.default is not REQUIRED})
+    for name, text in typed.items():
+        if text == "" and name in inputs and inputs[name].kind is int and not inputs[name].optional:
+            raise RollbookError(f"{inputs[name].label} needs a whole number.")
+    return read_inputs(inputs, {name: text for name, text in typed.items() if drawn.get(name) != text})

@@ -49,13 +49,15 @@ def _table(title: str, columns: list[Input], rows: list[list[Any]]) -> Html:
 
 
 def _list(field: Input, item: Input, items: Any, tap: tuple[Move, str] | None, blank: bool) -> Html:
-    first, *columns = _seen(item.parts() or {})
+    seen = _seen(item.parts() or {})
+    first = next((part for part in seen if part.name == "name"), None if tap else next(iter(seen), None))
+    columns = [part for part in seen if part is not first]
     if blank:
         rows = [[""] * (1 + len(columns))] * (_BLANK_ROWS * (2 if len(columns) > 1 else 1))
         return _table(field.label, columns, rows)
     rows = []
     for each in items:
-        name: Any = label(getattr(each, first.name))
+        name: Any = label(getattr(each, first.name) if first else each)
         if tap:
             move, filled = tap
             name = button(
@@ -130,7 +132,9 @@ def editor(parts: Mapping[str, Input], data: Mapping[str, Any], path: str = "") 
             rows = (
                 tag(
                     "div.rb-row",
-                    editor(item.parts() or {}, each, f"{path}{name}.{index}."),
+                    editor(columns, each, f"{path}{name}.{index}.")
+                    if (columns := item.parts())
+                    else tag("div.rb-fields", control(item, f"{path}{name}.{index}", each)),
                     button(
                         "Remove",
                         "remove",
@@ -143,7 +147,7 @@ def editor(parts: Mapping[str, Input], data: Mapping[str, Any], path: str = "") 
             add = button(f"Add to {field.label}", "add", value=path + name, data_key=f"add-{path}{name}")
             groups.append(tag("fieldset", tag("legend", field.label), rows, add))
         elif inner is None:
-            plain.append(control(field, path + name, value in (True, "yes") if field.kind is bool else value))
+            plain.append(control(field, path + name, value))
         elif value is not None:
             groups.append(tag("fieldset", tag("legend", field.label), editor(inner, value, f"{path}{name}.")))
     return join(bool(plain) and tag("div.rb-fields", plain), groups)

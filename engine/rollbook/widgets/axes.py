@@ -123,12 +123,22 @@ def axis(spec: Spec, key: str) -> Axis:
         return Axis(key, Heading(" / ".join(names), labels), unlabelled)
 
 
-def points(spec: Spec, rows: Axis, columns: Axis, fixed: dict[str, Any]) -> list[list[Point]]:
+def points(
+    spec: Spec, rows: Axis, columns: Axis, under: dict[str, Any], over: dict[str, Any]
+) -> list[list[Point]]:
+    """Inputs come from `under`, then the fence's `with`, then the row and the column, then `over`."""
     total = len(rows.settings) * len(columns.settings)
     _check_size(total)
     if twice := set(map(spelling, rows.settings[0])) & set(map(spelling, columns.settings[0])):
         with at("columns"):
             raise RollbookError(f"{min(twice)} is in both the rows and the columns.")
+    own = {spelling(name): name for name in spec.mapping("with")}
+    for side in (rows, columns):
+        if unused := set(own).intersection(*(map(spelling, setting) for setting in side.settings)):
+            with at("with", own[min(unused)]):
+                raise RollbookError(
+                    f"{min(unused)} is set by the {side.key}, so this value would not be used."
+                )
     presets: dict[str, tuple[Rule[..., Any], dict[str, Input]]] = {}
     cells: list[list[Point]] = []
     for row in rows.settings:
@@ -137,7 +147,7 @@ def points(spec: Spec, rows: Axis, columns: Axis, fixed: dict[str, Any]) -> list
             progress.report(
                 f"cell {(len(cells) - 1) * len(columns.settings) + len(cells[-1]) + 1:,} of {total:,}"
             )
-            given = fixed | row | column
+            given = layered({k: v for k, v in under.items() if spelling(k) not in own}, row, column, over)
             name = str(given.pop("rule", ""))
             with at(columns.key if "rule" in column else rows.key):
                 chosen = library.find_rule(name) if name and name not in presets else None
@@ -152,6 +162,11 @@ def points(spec: Spec, rows: Axis, columns: Axis, fixed: dict[str, Any]) -> list
                 raise
             cells[-1].append(Point(rule, values, work.odds(rule, values)))
     return cells
+
+
+def layered(*settings: dict[str, Any]) -> dict[str, Any]:
+    """Later settings replace earlier ones, however their names are spelt."""
+    return dict({spelling(name): (name, value) for each in settings for name, value in each.items()}.values())
 
 
 def _blame(inputs: dict[str, Input], settings: dict[str, dict[str, Any]]) -> None:

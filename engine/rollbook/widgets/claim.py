@@ -1,16 +1,17 @@
 """The `claim` fence: something that the book says about its odds, checked on every build."""
 
 import operator
+import re
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rollbook.errors import RollbookError, clip
 from rollbook.figures import sentence
 from rollbook.html.markup import tag
-from rollbook.inputs import read_number
+from rollbook.inputs import read_number, spelling
 from rollbook.measure import Figure
 from rollbook.values import label, words
-from rollbook.widgets.axes import MEASURES
+from rollbook.widgets.axes import MEASURES, axis
 from rollbook.widgets.prose import FIGURE_KEYS, for_diff, measured
 from rollbook.widgets.spec import Built, Spec, at
 
@@ -30,11 +31,18 @@ class Test(NamedTuple):
     about: str
     figure: Figure
     bound: Figure
+    is_typed: bool
 
     @property
     def gap(self) -> Any:
-        """Rounded figures that are within their error of each other count as equal."""
+        """0 within the error of rounded odds and, for `equals`, to as many decimals as were typed."""
         gap = self.figure.value - self.bound.value
+        if (
+            self.key == "equals"
+            and (written := re.fullmatch(r"\d*\.(\d+) *(%?)", self.bound.text))
+            and self.is_typed
+        ):
+            gap = gap if abs(gap) * 10 ** (len(written[1]) + 2 * len(written[2])) > Fraction(1, 2) else 0
         return 0 if isinstance(gap, float) and abs(gap) < 1e-9 else gap
 
     @property
@@ -53,9 +61,19 @@ def _bound(spec: Spec, key: str, count: int, is_chance: bool) -> list[Figure]:
         changes = Spec(given, *FIGURE_KEYS)
         remeasured = any(kind in changes for kind in MEASURES)
         kept = {k: v for k, v in spec.data.items() if k in FIGURE_KEYS and not (remeasured and k in MEASURES)}
-        inputs = {} if "rule" in changes else spec.mapping("with")
-        other = Spec(kept | changes.data | {"with": inputs | changes.mapping("with")}, *FIGURE_KEYS)
-        figures = [figure for _, figure in measured(other, 2)[1]]
+        moved = {
+            spelling(name)
+            for side in ("rows", "columns")
+            if side in changes
+            for name in axis(Spec(kept | changes.data, *FIGURE_KEYS), side).settings[0]
+        }
+        inputs = (
+            {}
+            if "rule" in changes
+            else {k: v for k, v in spec.mapping("with").items() if spelling(k) not in moved}
+        )
+        other = Spec(kept | changes.data | {"with": inputs}, *FIGURE_KEYS)
+        figures = [figure for _, figure in measured(other, 2, changes.mapping("with"))[1]]
         if len(figures) not in (1, count):
             raise RollbookError(f"This has {len(figures)} cells, and the claim has {count}.")
         return figures * (count // len(figures))
@@ -63,6 +81,8 @@ def _bound(spec: Spec, key: str, count: int, is_chance: bool) -> list[Figure]:
     amount = read_number(text.removesuffix("%"))
     if amount is None:
         raise RollbookError(f"{clip(str(given))!r} is not a number, such as 50% or 3.5.")
+    if not is_chance and text.endswith("%"):
+        raise RollbookError("Only a chance can be held against a percentage.")
     if is_chance and amount > 1 and not text.endswith("%"):
         raise RollbookError(f"A chance cannot be {text}. Write {text}% if that is what you mean.")
     return [Figure(Fraction(amount) / (100 if text.endswith("%") else 1), text)] * count
@@ -71,12 +91,15 @@ def _bound(spec: Spec, key: str, count: int, is_chance: bool) -> list[Figure]:
 def build(data: Any) -> Built:
     spec = Spec(data, "says", *FIGURE_KEYS, *_BOUNDS, "holds")
     says, expected = spec.text("says"), spec.read("holds", bool, True)
-    measure, figures = measured(spec, 2)
+    measure, figures = measured(spec, 2, {})
     tests = []
     for key in filter(spec.__contains__, _BOUNDS):
         with at(key):
             bounds = _bound(spec, key, len(figures), measure.kind == "chance")
-            tests += [Test(key, *cell, bound) for cell, bound in zip(figures, bounds, strict=True)]
+            tests += [
+                Test(key, *cell, bound, isinstance(spec.data[key], str))
+                for cell, bound in zip(figures, bounds, strict=True)
+            ]
             if any(test.figure.value is None or test.bound.value is None for test in tests):
                 raise RollbookError(f"The {measure} is not always a number, so it cannot be compared.")
     if not tests:

@@ -8,7 +8,7 @@ from rollbook.figures import as_float, caveat, sentence
 from rollbook.html import forms, grids
 from rollbook.html.distribution import distribution, note
 from rollbook.html.markup import Html, button, join, tag
-from rollbook.inputs import Input, input_named
+from rollbook.inputs import Input, input_named, spelling
 from rollbook.measure import Measure, field_named
 from rollbook.odds import Odds
 from rollbook.values import label
@@ -19,6 +19,7 @@ from rollbook.widgets.axes import (
     axis,
     check_words,
     describe,
+    layered,
     measure_of,
     points,
     rules_in,
@@ -41,6 +42,8 @@ def build(data: Any) -> Built:
         field = input_named(inputs, name)
         if field.slot is None:
             raise RollbookError(f"{field.name} does not take a slot's plug-ins, so it cannot be switched.")
+        if field.name in map(spelling, spec.mapping("with")):
+            raise RollbookError(f"{field.name} follows the reader's choice, so 'with' cannot set it.")
     tables = {option: table(spec, {field.name: option}) for option in field.slot}
     first = field.default if field.default in tables else next(iter(tables))
     panels = (
@@ -61,14 +64,16 @@ def table(spec: Spec, fixed: dict[str, Any], titled: bool = True) -> Built:
     measure, rows, columns = measure_of(spec), axis(spec, "rows"), axis(spec, "columns")
     if "rows" not in spec and (measure.kind == "of" or "columns" not in spec):
         rows, columns = columns, rows
-    cells = points(spec, rows, columns, fixed)
+    cells = points(spec, rows, columns, fixed, {})
     check_words(measure, cells)
     first = cells[0][0]
     with at(measure.kind):
         if measure.kind == "of":
             field = field_named(first.odds, measure.subject or first.odds.field_names()[0])
             measure = Measure("of", field, measure.given)
-    about = describe(first.rule, spec.mapping("with") | fixed) if "rule" in spec else ""
+    varied = {spelling(name) for side in (rows, columns) for setting in side.settings for name in setting}
+    shared = {k: v for k, v in layered(fixed, spec.mapping("with")).items() if spelling(k) not in varied}
+    about = describe(first.rule, shared) if "rule" in spec else ""
     title = sentence(f"{measure} ({about})" if about else str(measure))
     if "title" in spec:
         title = spec.text("title") + "".join(f" ({value})" for value in fixed.values() if titled)

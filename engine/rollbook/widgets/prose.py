@@ -12,22 +12,25 @@ from rollbook.html.markup import tag
 from rollbook.inputs import read_inputs
 from rollbook.measure import Figure, Measure
 from rollbook.values import is_number, label
-from rollbook.widgets.axes import MEASURES, axis, check_words, describe, measure_of, points
+from rollbook.widgets.axes import MEASURES, axis, check_words, describe, layered, measure_of, points
 from rollbook.widgets.spec import Built, Spec, at
 from rollbook.widgets.throw import throw
 
 FIGURE_KEYS = ("rule", "with", "rows", "columns", *MEASURES[:3], "given")
 
 
-def measured(spec: Spec, places: int) -> tuple[Measure, list[tuple[str, Figure]]]:
+def measured(spec: Spec, places: int, over: dict[str, Any]) -> tuple[Measure, list[tuple[str, Figure]]]:
     measure, rows, columns = measure_of(spec), axis(spec, "rows"), axis(spec, "columns")
     if measure.kind == "of":
         raise RollbookError("Say what to measure, with 'chance', 'mean' or 'median'.")
-    cells = points(spec, rows, columns, {})
+    cells = points(spec, rows, columns, {}, over)
     check_words(measure, cells)
     with at(measure.kind):
         return measure, [
-            (describe(point.rule, spec.mapping("with") | row | column), measure.figure(point.odds, places))
+            (
+                describe(point.rule, layered(spec.mapping("with"), row, column, over)),
+                measure.figure(point.odds, places),
+            )
             for row, line in zip(rows.settings, cells, strict=True)
             for column, point in zip(columns.settings, line, strict=True)
         ]
@@ -44,7 +47,7 @@ def for_diff(
 
 
 def build_number(data: Any) -> Built:
-    measure, figures = measured(Spec(data, *FIGURE_KEYS), 1)
+    measure, figures = measured(Spec(data, *FIGURE_KEYS), 1, {})
     about, figure = figures[0]
     return Built(
         tag("span.rb-live-number", figure.text, title=f"{measure} ({about})"),
@@ -55,7 +58,7 @@ def build_number(data: Any) -> Built:
 def build_value(data: Any) -> Built:
     """A constant, as `module.NAME`. In a package, the name may be in any one of its modules."""
     name = Spec(data, "name").text("name")
-    home, _, constant = name.rpartition(".")
+    home, _, constant = name.removeprefix(f"{library.PACKAGE}.").rpartition(".")
     modules = library.modules()
     if home and home not in modules:
         raise unknown("module", home, modules)
@@ -70,7 +73,10 @@ def build_value(data: Any) -> Built:
     if len(set(map(label, known[constant]))) > 1:
         raise RollbookError(f"{constant} has several values. Name its module too, as in module.{constant}.")
     value = known[constant][0]
-    text = label(tuple(value) if isinstance(value, list | dict) else value)
+    parts = (
+        [f"{label(key)} {label(part)}" for key, part in value.items()] if isinstance(value, dict) else value
+    )
+    text = label(tuple(parts) if isinstance(parts, list) else parts)
     figures = [("In the text", name, float(value), False)] if is_number(value) else []
     return Built(
         tag("span.rb-live-number", text.replace("-", "−") if is_number(value) else text, title=name), figures
@@ -93,7 +99,8 @@ def build_example(data: Any) -> Built:
             tag("p.rb-title", title),
             outcome.html(label(outcome.result), live=False),
             note(library.reading(rule)),
-        )
+        ),
+        [(f"Example: {title}", f"= {label(outcome.result)}", 1, True)],
     )
 
 

@@ -31,7 +31,7 @@ def _ranges(text: str, top: int) -> list[tuple[float, float]]:
         if match := re.fullmatch(rf"{_NUMBER}(?:\s*(?:-|\.\.|to)\s*{_NUMBER})?", part):
             low, high = read(match[1]), read(match[2] or match[1])
             if low > high:
-                raise RollbookError(f"The range {part} runs backwards.")
+                raise RollbookError(f"The range {part} runs backwards, from {low} to {high}.")
             found.append((low, high))
         elif match := re.fullmatch(
             rf"{_NUMBER}\s*(?:\+|or (?:more|higher|above))|(?:>=|≥)\s*{_NUMBER}", part
@@ -89,7 +89,9 @@ class Table:
         for index, row in enumerate(self.rows):
             with at("rows", str(index + 1)):
                 if len(row) > len(self.head) or not any(row[1:]):
-                    raise RollbookError(f"This row needs a range and 1 to {len(self.head) - 1} more cells.")
+                    raise RollbookError(
+                        f"A row needs a range and a result, in at most {len(self.head)} cells."
+                    )
                 for low, high in _ranges(row[0], results[-1] if results[0] > 0 else 0):
                     covered = results[bisect_left(results, low) : bisect_right(results, high)]
                     if not covered and (is_certain(self.odds) or high < results[-1]):
@@ -139,7 +141,9 @@ def build(data: Any) -> Built:
         tag("div.rb-outcome", role="status"),
         id="table",
     )
-    figures = [(title, row[0], float(chance), True) for row, chance in zip(table.rows, chances, strict=True)]
+    figures = [
+        (title, f"= {row[1]}", float(chance), True) for row, chance in zip(table.rows, chances, strict=True)
+    ]
     return Built(html, figures, [{"ask": "table.roll", "spec": table.spec.data, "seed": 1}])
 
 

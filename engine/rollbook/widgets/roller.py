@@ -7,7 +7,7 @@ from typing import Any
 from rollbook import library
 from rollbook.errors import RollbookError, TooBig
 from rollbook.exact import work
-from rollbook.figures import sentence
+from rollbook.figures import as_float, sentence
 from rollbook.html import forms
 from rollbook.html.distribution import distribution
 from rollbook.html.markup import Html, button, join, tag
@@ -49,9 +49,9 @@ def _odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first: bool 
             measure = Measure("chance", wanted)
             if first:
                 measure.conditions()[0].check([(rule, odds)])
-            parts.append(
-                tag("p.rb-headline", f"{sentence(str(measure))}: ", tag("b", measure.figure(odds).text))
-            )
+            figure = measure.figure(odds)
+            parts.append(tag("p.rb-headline", f"{sentence(str(measure))}: ", tag("b", figure.text)))
+            built.figures.append((f"Roller for {rule.name}", str(measure), as_float(figure.value), True))
     names = spec.texts("of")
     with at("of"):
         for field in [field_named(odds, name) for name in names] if "of" in spec else odds.field_names()[:2]:
@@ -88,6 +88,10 @@ def build(data: Any) -> Built:
         if (source := _source(field))
     }
     if missing := [field.label for field in inputs.values() if field.default is REQUIRED]:
+        if spec.texts("of") or "chance" in spec:
+            raise RollbookError(
+                f"Give {', '.join(missing)} a value under 'with', so that the odds can be checked."
+            )
         built = Built(tag("p.rb-note", f"Fill in {', '.join(missing)} to see the odds."))
     else:
         built = _odds(spec, rule, read_inputs(inputs, {}), first=True)
@@ -115,27 +119,14 @@ def build(data: Any) -> Built:
     return built
 
 
-def _values(inputs: dict[str, Input], request: dict[str, Any]) -> dict[str, Any]:
-    for name, text in request["inputs"].items():
-        if text == "" and name in inputs and inputs[name].kind is int and not inputs[name].optional:
-            raise RollbookError(f"{inputs[name].label} needs a whole number.")
-    # A control that is as it was drawn keeps its value, which its text may only approximate.
-    drawn = forms.flatten(
-        {name: field.default for name, field in inputs.items() if field.default is not REQUIRED}
-    )
-    return read_inputs(
-        inputs, {name: text for name, text in request["inputs"].items() if drawn.get(name) != text}
-    )
-
-
 def odds(request: dict[str, Any]) -> dict[str, Any]:
     spec, rule, inputs = _open(request["spec"])
-    return {"html": _odds(spec, rule, _values(inputs, request)).html}
+    return {"html": _odds(spec, rule, forms.read(inputs, request["inputs"])).html}
 
 
 def roll(request: dict[str, Any]) -> dict[str, Any]:
     _, rule, inputs = _open(request["spec"])
-    values = _values(inputs, request)
+    values = forms.read(inputs, request["inputs"])
     outcome = throw(rule, values, request)
     marks = {} if outcome.need else {name: label(value) for name, value in fields(outcome.result).items()}
     changed = forms.flatten(

@@ -58,7 +58,7 @@ class Open:
         for field in asked.values():
             if (among := _among(field)) and self.character and not among.names(self.character):
                 raise RollbookError(f"There is no {field.label.lower()} on this sheet.")
-        return self.supplied(move.rule.inputs) | read_inputs(asked, given)
+        return self.supplied(move.rule.inputs) | forms.read(asked, given)
 
     def makes(self, move: Move) -> bool:
         return all(field.kind is not self.sheet.character for field in move.rule.inputs.values())
@@ -224,7 +224,7 @@ def view(request: Request) -> dict[str, Any]:
 def play(request: Request) -> dict[str, Any]:
     opened = Open(request)
     if not request["move"]:
-        opened.character = read_character(opened.sheet, read_inputs(opened.fields, request["inputs"]))
+        opened.character = read_character(opened.sheet, forms.read(opened.fields, request["inputs"]))
         return _changed(opened, "The character is made.")
     move = opened.move(request["move"])
     if opened.character is None and not opened.makes(move):
@@ -270,8 +270,9 @@ def edit(request: Request) -> dict[str, Any]:
             holder[key] = text
     if path := request.get("add"):
         holder, key, field = _find(opened, draft, path)
-        parts = (forms.item_of(field) or field).parts() or {}
-        holder[key].append({n: "" if p.default is REQUIRED else to_data(p.default) for n, p in parts.items()})
+        parts = (forms.item_of(field) or field).parts()
+        fresh = {n: "" if p.default is REQUIRED else to_data(p.default) for n, p in (parts or {}).items()}
+        holder[key].append(fresh if parts else "")
     if path := request.get("remove"):
         holder, key, _ = _find(opened, draft, path)
         del holder[key]

@@ -22,7 +22,7 @@ from rollbook.thrown import (
     TypedDice,
     shows,
 )
-from rollbook.values import label
+from rollbook.values import identity, label
 
 MOST_TYPED = 10 * limits.DRAWS
 _GO_ON = "Make your choice to go on."
@@ -76,6 +76,7 @@ def throw(
     outcome = Outcome(dice)
     try:
         outcome.result = rule(dice, **inputs)
+        identity(outcome.result)  # Refuse what odds would.
     except Pause:
         pass
     except (Exception, SystemExit) as error:

@@ -27,6 +27,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action="store_true", help="show Rollbook's version")
     subcommands = parser.add_subparsers(dest="command", metavar="COMMAND")
     commands = {
         name: subcommands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
@@ -49,7 +50,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "--of", metavar="FIELD", help="one field of the result, in place of them all"
     )
     source = commands["roll"].add_mutually_exclusive_group()
-    source.add_argument("--dice", metavar="FACES", help="the faces of real dice, in order: 3,18,7")
+    source.add_argument("--dice", metavar="FACES", nargs="+", help="the faces of real dice, in order: 3,18,7")
     source.add_argument("--seed", metavar="N", type=int, help="the same seed gives the same dice")
     commands["list"].add_argument("rule", metavar="RULE", nargs="?", help="one rule, with each input's range")
     for name in ("odds", "roll", "list"):
@@ -74,8 +75,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = [f" {word}" if _is_negative(word) else word for word in (sys.argv[1:] if argv is None else argv)]
     parser, commands = _parsers()
     if not words or words[0] not in commands:
-        parser.parse_args(words)
-        parser.print_help()
+        from importlib.metadata import version
+
+        print(f"rollbook {version('rollbook')}" if parser.parse_args(words).version else parser.format_help())
         return 0
     arguments = commands[words[0]].parse_intermixed_args(words[1:])
     module = importlib.import_module(

@@ -56,7 +56,9 @@ def run_odds(arguments: Namespace) -> str:
 
 
 def run_roll(arguments: Namespace) -> str:
-    reply = _ask(_request("roll", arguments) | {"dice": arguments.dice, "seed": arguments.seed})
+    arguments.inputs += [word for word in arguments.dice or () if "=" in word]  # Typed after the faces.
+    faces = arguments.dice and " ".join(word for word in arguments.dice if "=" not in word)
+    reply = _ask(_request("roll", arguments) | {"dice": faces, "seed": arguments.seed})
     if arguments.json:
         return json.dumps(reply["data"])
     return "\n".join(filter(None, [reply["reading"], *reply["lines"], f"Result: {reply['text']}"]))

@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from markdown import Markdown
+from pymdownx.snippets import SnippetExtension  # type: ignore[import-untyped]
 
+from rollbook.errors import clip
 from rollbook.figures import number, percent
 from rollbook_site import project
 from rollbook_site.book import ENGINE
@@ -31,6 +33,15 @@ _BLOCKS += ["pymdownx.details", "pymdownx.superfences", "pymdownx.tabbed"]
 Tables = dict[tuple[str, str], dict[str, tuple[float, bool]]]
 
 
+def _shown(value: float, is_chance: bool) -> str:
+    return percent(value, places=2) if is_chance else number(value)
+
+
+def _is_result(cell: str) -> bool:
+    """Whether this is one result of a distribution, which the engine names with an equals sign."""
+    return bool(re.search("(^|: )= ", cell))
+
+
 class Change(NamedTuple):
     cell: str
     before: float
@@ -46,11 +57,9 @@ class Change(NamedTuple):
 
     def cells(self) -> list[str]:
         step = self.after - self.before
-        sign = "+" if step > 0 else "−"
-        if not self.is_chance:
-            return [self.cell, number(self.before), number(self.after), sign + number(abs(step))]
-        shown = (percent(chance, places=2) for chance in (self.before, self.after))
-        return [self.cell, *shown, f"{sign}{number(100 * abs(step))} points"]
+        size = f"{number(100 * abs(step))} points" if self.is_chance else number(abs(step))
+        shown = (_shown(value, self.is_chance) for value in (self.before, self.after))
+        return [self.cell, *shown, f"{'+' if step > 0 else '−'}{size}"]
 
 
 def _git(folder: Path, *words: str) -> bytes:
@@ -75,7 +84,9 @@ def _read(book: Project, engine: Path | None, progress: Progress) -> tuple[Table
                 extension.page = page = Page(name, path.read_text(encoding="utf-8-sig"), rules.ask)
             except UnicodeDecodeError as error:
                 raise ProjectError(f"{name} is not UTF-8: {error}") from None
-            Markdown(extensions=[extension, *_BLOCKS]).convert(page.source)
+            Markdown(
+                extensions=[extension, *_BLOCKS, SnippetExtension(base_path=[book.root, book.docs])]
+            ).convert(page.source)
             errors += page.errors
             seen: Counter[tuple[str, str]] = Counter()
             for title, cell, value, is_chance in page.figures:
@@ -113,7 +124,7 @@ def _changes(before: dict[str, tuple[float, bool]], after: dict[str, tuple[float
     """A result that a distribution has gained or lost was at 0%. A new cell of a grid has no past."""
     changes = []
     for cell, (_, is_chance) in (before | after).items():
-        if (cell in before and cell in after) or re.search("(^|: )= ", cell):
+        if (cell in before and cell in after) or _is_result(cell):
             change = Change(cell, before.get(cell, (0.0,))[0], after.get(cell, (0.0,))[0], is_chance)
             changes += [change] if change.size > _NOISE else []
     return sorted(changes, key=lambda change: -change.size)
@@ -147,6 +158,9 @@ def run_diff(arguments: Namespace) -> str:
     with Progress() as progress:
         before = _at_ref(book, arguments.ref, progress)
         after, errors = _read(book, None, progress)
+    for page, title in [key for key in after if key not in before]:  # It may have moved from another page.
+        if old := next((key for key in before if key[1] == title and key not in after), None):
+            before[page, title] = before.pop(old)
     changed = {key: found for key in after if key in before and (found := _changes(before[key], after[key]))}
     largest: dict[str, float] = {}
     for (page, _), found in changed.items():
@@ -159,6 +173,12 @@ def run_diff(arguments: Namespace) -> str:
         parts += [_table(key[1], changed[key], most, arguments.markdown) for key in keys]
     notes = [f"New: {page}, {title}" for page, title in after if (page, title) not in before]
     notes += [f"Gone: {page}, {title}" for page, title in before if (page, title) not in after]
+    for key in (key for key in after if key in before):
+        for word, own, other in (("New", after[key], before[key]), ("Gone", before[key], after[key])):
+            cells = [
+                f"{cell} ({_shown(*own[cell])})" for cell in own if cell not in other and not _is_result(cell)
+            ]
+            notes += [f"{word}: {key[0]}, {key[1]}: {clip('; '.join(cells), 300)}"] if cells else []
     notes += [f"Now fails the build: {error}" for error in errors]
     parts += (
         ["\n".join(f"- {_plain(note)}" if arguments.markdown else note for note in notes)] if notes else []

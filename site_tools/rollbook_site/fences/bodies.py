@@ -1,6 +1,7 @@
 """Reading what is inside a fence, as people type it, and remembering the line of each key."""
 
 import csv
+import json
 import re
 import shlex
 from itertools import takewhile
@@ -11,6 +12,7 @@ import yaml
 from rollbook import limits
 from rollbook.errors import clip
 from rollbook_site.fences.page import FenceError, Lines
+from rollbook_site.project import yaml_loader
 
 _DEEPEST = 12
 _SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
@@ -25,8 +27,15 @@ def _checked(text: str) -> str:
 def read_yaml(text: str) -> tuple[Any, Lines]:
     """Every value stays text, for the rule's signature to read: `no`, `010` and `1:30` mean what they say."""
     text = re.sub(r"(?m)^(\w+):(?=[^\s:])", r"\1: ", _checked(text))
+    text = re.sub(r"(?<=\w):(?=[\[{])", ": ", text)
+    # A line of words is taken whole, where YAML would stop at a # or a colon.
+    text = re.sub(
+        r"(?im)^(title|says): +(?![\"'>|])(.*(?: #\S|: ).*)$",
+        lambda m: f"{m[1]}: {json.dumps(m[2], ensure_ascii=False)}",
+        text,
+    )
     lines: dict[tuple[str, ...], int] = {}
-    events: Any = yaml.parse(text, yaml.BaseLoader)
+    events: Any = yaml.parse(text, yaml_loader())
 
     def read(event: Any, path: tuple[str, ...]) -> Any:
         line = event.start_mark.line + 1
@@ -64,7 +73,10 @@ def read_yaml(text: str) -> tuple[Any, Lines]:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         line = min(mark.line + 1, text.rstrip().count("\n") + 1) if mark else 0
-        raise FenceError(f"This is not YAML: {problem}. Quote a value that has ': ' in it.", line) from None
+        raise FenceError(
+            f"This is not YAML: {problem}. Put inputs in {{braces}}, and quote text that has ': '.",
+            line,
+        ) from None
     if len(documents := [document for document in documents if document]) > 1:
         raise FenceError("A fence holds one set of keys, with no '---' between.")
     return documents[0] if documents else {}, lines

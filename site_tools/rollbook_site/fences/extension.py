@@ -57,12 +57,19 @@ class _Fences(Preprocessor):
             closing = re.compile(rf"[ >]{{0,{len(prefix) + 3}}}{fence}{fence[0]}* *$")
             end = next((i for i in range(at + 1, len(lines)) if closing.match(lines[i])), None)
             name, _, rest = opening["info"].strip("{ .}").lower().partition(" ")
-            if name in self._extension.fences:
-                block = lines[at : (end or at) + 1]
-                shown = self._render(page, name, block, at, _fault(name, rest, end), len(prefix))
+            block = lines[at : (end or at) + 1]
+            name = name.replace("_", "-")
+            meant = None if name in FENCES else _meant(name, block)
+            if name in self._extension.fences or meant:
+                fault = (
+                    f"There is no fence {name!r}. Did you mean {meant!r}?"
+                    if meant
+                    else _fault(name, rest, end)
+                )
+                shown = self._render(page, name, block, at, fault, len(prefix))
                 kept += [prefix + line for line in ["", *shown, ""]]
             else:
-                kept += lines[at : (end or at) + 1]
+                kept += block
             at = (end or at) + 1
         return kept
 
@@ -78,6 +85,14 @@ class _Fences(Preprocessor):
             return ["``````python", *html.strip("\n").split("\n"), "``````"]
         # Material's search ends an exclusion at the first closing tag of its name, so no widget uses this.
         return [self.md.htmlStash.store(f'<section class="rb" data-search-exclude>{html}</section>')]
+
+
+def _meant(name: str, block: list[str]) -> str | None:
+    """One of our fences, if this is spelt nearly like it and holds what it would."""
+    looks_like_ours = any(
+        re.match(r"(?i)[ >|]*((rule|sheet|dice|slot):|\d*d[\d%]+ *\|)", line) for line in block
+    )
+    return next(iter(get_close_matches(name, FENCES, n=1, cutoff=0.75)), None) if looks_like_ours else None
 
 
 def _fault(name: str, rest: str, end: int | None) -> str:
@@ -98,12 +113,18 @@ def _with_tabs(page: Page, body: str) -> str:
 
 class _Marks(InlineProcessor):
     def __init__(self, md: Markdown, extension: RollbookExtension) -> None:
-        super().__init__(r"(?<!\\)\[\[ *([A-Za-z]{3,8})\s((?:[^\[\]\x02]|\[[^\[\]]{0,80}\]){1,500})\]\]", md)
+        super().__init__(
+            r"(?<!\\)\[\[ *([A-Za-z]{3,8}):?\s((?:[^\[\]\x02]|\[[^\[\]]{0,80}\]){1,500})\]\]", md
+        )
         self._extension = extension
 
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[str | None, int | None, int | None]:  # type: ignore[override]
         page, kind = self._extension.page, m[1].lower()
-        slip = kind not in MARKS and "=" in m[2] and get_close_matches(kind, MARKS, n=1, cutoff=0.7)
+        slip = (
+            kind not in MARKS
+            and re.search(r"=|\b\d*d\d|\.[A-Z_]+$", m[2])
+            and get_close_matches(kind, MARKS, n=1, cutoff=0.7)
+        )
         if not page or (kind not in MARKS and not slip):
             return None, None, None
 

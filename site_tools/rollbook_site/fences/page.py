@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from rollbook.errors import RollbookError
@@ -31,9 +32,13 @@ class Page:
     trials: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     _ids: Counter[str] = field(default_factory=Counter)
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return [" ".join(line.split()) for line in self.source.split("\n")]
+
     def line_of(self, lines: list[str], near: int) -> int:
         """Where these lines are in the file. Front matter and other extensions shift what we are given."""
-        source = [" ".join(line.split()) for line in self.source.splitlines()]
+        source = self._lines
         wanted = [" ".join(line.split()) for line in lines]
         found = [
             at

@@ -1,0 +1,85 @@
+"""A designer's own sheet, through the requests that its widget sends."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import pytest
+
+from rollbook import Among, Move, RollbookError, Sheet, library, rule
+from rollbook.requests import answer
+
+
+@dataclass(frozen=True)
+class Skill:
+    rating: int = 2
+    name: str = "Sneak"
+
+
+@dataclass(frozen=True)
+class Thief:
+    gear: tuple[str, ...] = ("Short sword", "Rope, 50 ft")
+    skills: tuple[Skill, ...] = (Skill(),)
+    alias: str | None = None
+    wanted: bool | None = None
+
+
+@rule
+def drop(dice, thief: Thief, item: Annotated[str, Among("gear")]):
+    return replace(thief, gear=tuple(each for each in thief.gear if each != item))
+
+
+@rule
+def practise(dice, thief: Thief, skill: Annotated[str, Among("skills")]):
+    return thief
+
+
+@pytest.fixture
+def ask(monkeypatch):
+    sheet = Sheet("thief", Thief, [Move(drop, tap=True), Move(practise, tap=True)])
+    monkeypatch.setitem(library.sheets, "thief", sheet)
+    return lambda name, **request: answer({"ask": f"sheet.{name}", "spec": {"sheet": "thief"}, **request})
+
+
+@pytest.fixture
+def made(ask):
+    untouched = {"gear": "Short sword, Rope, 50 ft", "alias": "", "wanted": ""}
+    return ask("play", move="", inputs=untouched, seed=1)
+
+
+def test_an_untouched_form_makes_the_default_character(made):
+    assert made["file"]["character"] == {
+        "gear": ["Short sword", "Rope, 50 ft"],
+        "skills": [{"rating": 2, "name": "Sneak"}],
+        "alias": None,
+        "wanted": None,
+    }
+
+
+def test_each_item_is_a_button_under_its_name(made):
+    assert re.findall(r'data-action="tap" value="([^"]*)"', made["card"]) == [
+        "Short sword",
+        "Rope, 50 ft",
+        "Sneak",
+    ]
+
+
+def test_a_list_of_words_is_edited_an_item_at_a_time(ask, made):
+    save = json.dumps(made["file"])
+    editor = ask("edit", save=save, add="gear")
+    assert 'name="gear.1" value="Rope, 50 ft"' in editor["card"]
+    done = ask(
+        "edit",
+        save=save,
+        draft=editor["draft"],
+        inputs={"gear.2": "Oil, 1 pint"},
+        remove="gear.0",
+        finish=True,
+    )
+    assert done["file"]["character"]["gear"] == ["Rope, 50 ft", "Oil, 1 pint"]
+
+
+def test_two_moves_from_one_rule_are_refused():
+    with pytest.raises(RollbookError, match="two moves from the rule drop"):
+        Sheet("thief", Thief, [Move(drop, "Lose"), Move(drop, "Sell")])
