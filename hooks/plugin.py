@@ -9,7 +9,7 @@ from mkdocs.config import base, config_options
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
@@ -19,7 +19,7 @@ from rollbook import RollbookError
 from rollbook_site import whole_book
 from rollbook_site.book import ENGINE, Book, assets
 from rollbook_site.browser.bundle import ASSETS
-from rollbook_site.fences import RollbookExtension
+from rollbook_site.fences import RollbookExtension, without_fences
 from rollbook_site.project import ProjectError, rules_folder
 
 
@@ -39,6 +39,8 @@ class RollbookPlugin(BasePlugin[Settings]):
     def __init__(self) -> None:
         self.book = Book(get_plugin_logger("rollbook").error)
         self.pages: list[Page] = []
+        self.server: LiveReloadServer | None = None
+        self.watched: set[Path] = set()
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.book.serving = command == "serve"
@@ -60,6 +62,7 @@ class RollbookPlugin(BasePlugin[Settings]):
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         with failing_the_build():
             self.book.begin(self.folder)
+        self._watch()
         for file in files.media_files():  # A rules folder inside docs/ would be copied whole.
             if self.folder and Path(file.abs_src_path or "").resolve().is_relative_to(self.folder):
                 files.remove(file)
@@ -86,6 +89,18 @@ class RollbookPlugin(BasePlugin[Settings]):
                 file.page.meta["search"] = {"exclude": True}
                 file.page.content = whole_book.assemble(file.page.content, file.page.url, chapters)
 
+    @event_priority(100)
+    def _hide_from_search(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        """Tables and forms are no use in search, and parsing them is a fifth of a rebuild."""
+        self.content = page.content
+        page.content = without_fences(page.content or "")
+
+    @event_priority(-100)
+    def _restore(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        page.content = self.content
+
+    on_page_context = CombinedEvent(_hide_from_search, _restore)
+
     def on_post_page(self, output: str, /, *, page: Page, **_: Any) -> str:
         return self.book.finish_page(output, get_relative_url(".", page.url))
 
@@ -94,9 +109,15 @@ class RollbookPlugin(BasePlugin[Settings]):
         self.book.write(Path(config.site_dir), config.site_name)
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
-        for folder in (self.folder, ENGINE):  # An engine that is being worked on holds rules too.
-            if folder and "site-packages" not in folder.parts[-2:]:
-                server.watch(str(folder))
+        self.server = server
+        self._watch()
+
+    def _watch(self) -> None:
+        """At every build, as the rules folder may be made later. An engine checkout has rules too."""
+        for folder in {self.folder, None if "site-packages" in ENGINE.parts else ENGINE} - self.watched:
+            if folder and self.server:
+                self.server.watch(str(folder))
+                self.watched.add(folder)
 
     def on_shutdown(self) -> None:
         self.book.close()

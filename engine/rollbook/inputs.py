@@ -162,7 +162,10 @@ class Input:
             kinds = kinds[:1] * len(items)
         if len(kinds) != len(items):
             raise self._wrong(f"{len(kinds)} values", given)
-        values = (describe(self.name, kind).read(item) for kind, item in zip(kinds, items, strict=True))
+        values = (
+            describe(f"{self.name} {n}", kind).read(item)
+            for n, (kind, item) in enumerate(zip(kinds, items, strict=True), 1)
+        )
         return (get_origin(self.kind) or self.kind)(values)
 
     def _either(self, given: Any) -> Any:

@@ -9,7 +9,9 @@ from fnmatch import fnmatch
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-MARK = re.compile(r'<section class="rb" data-search-exclude><div data-whole-book="([^"]*)"></div></section>')
+from rollbook_site.fences.extension import CLOSE, OPEN
+
+MARK = re.compile(f'{OPEN}<div data-whole-book="([^"]*)"></div>{CLOSE}')
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)([^<>]*)>")
 _ATTRIBUTE = re.compile(r' (id|for|name|href|src)="([^"]*)"')
 

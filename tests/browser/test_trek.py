@@ -186,3 +186,19 @@ def test_the_roller_follows_the_dice_that_are_tapped_and_gives_a_large_pools_odd
     counted = [Fraction(489958009, 2176782336), Fraction(1317745, 241864704), Fraction(837482311, 1088391168)]
     shown = roller.locator("figure[data-field=grade] td[data-only=exactly]")
     expect(shown).to_have_text([f"{float(chance):.2%}" for chance in counted])
+
+
+def test_a_refused_move_leaves_the_waiting_roll_to_be_picked_from(page, chapter):
+    page.goto(chapter + "sheet/")
+    page.get_by_role("button", name="Make the character").click()
+    page.locator("[name=difficulty]").fill("9")
+    page.locator("[data-dice]").fill("1 3 4 6")
+    page.locator("[data-dice]").press("Enter")
+    status = page.get_by_role("status")
+    expect(status).to_contain_text("total 9")
+    expect(page.locator("[name=difficulty]")).to_have_value("9")
+    page.get_by_role("button", name="Roll", exact=True).click()
+    expect(status).to_contain_text("is waiting")
+    for die in (1, 2):
+        status.locator(".rb-pick").nth(die).click()
+        expect(status).to_contain_text("You have chosen 1" if die == 1 else "total 10")

@@ -25,6 +25,11 @@ class Thief:
     wanted: bool | None = None
 
 
+@dataclass(frozen=True)
+class Town:
+    purse: int = 5
+
+
 @rule
 def drop(dice, thief: Thief, item: Annotated[str, Among("gear")]):
     return replace(thief, gear=tuple(each for each in thief.gear if each != item))
@@ -37,7 +42,7 @@ def practise(dice, thief: Thief, skill: Annotated[str, Among("skills")]):
 
 @pytest.fixture
 def ask(monkeypatch):
-    sheet = Sheet("thief", Thief, [Move(drop, tap=True), Move(practise, tap=True)])
+    sheet = Sheet("thief", Thief, [Move(drop, tap=True), Move(practise, tap=True)], settings=Town)
     monkeypatch.setitem(library.sheets, "thief", sheet)
     return lambda name, **request: answer({"ask": f"sheet.{name}", "spec": {"sheet": "thief"}, **request})
 
@@ -78,6 +83,10 @@ def test_a_list_of_words_is_edited_an_item_at_a_time(ask, made):
         finish=True,
     )
     assert done["file"]["character"]["gear"] == ["Rope, 50 ft", "Oil, 1 pint"]
+
+
+def test_a_bad_setting_is_not_blamed_on_the_character(ask, made):
+    assert ask("view", save=json.dumps(made["file"]), settings={"purse": ""})["path"] == ("settings",)
 
 
 def test_two_moves_from_one_rule_are_refused():

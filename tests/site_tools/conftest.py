@@ -41,8 +41,8 @@ def words(dice: Dice) -> str:
 
 
 @rule
-def maybe(dice: Dice, armour: int = 10):
-    return dice.roll(1, 6).total() if dice.roll(1, 20).total() >= armour else "miss"
+def maybe(dice: Dice, armour: int = 10, sides: int = 6):
+    return dice.roll(1, sides).total() if dice.roll(1, 20).total() >= armour else "miss"
 
 
 @rule

@@ -41,6 +41,9 @@ def test_two_builds_are_identical_and_publish_nothing_private(book):
     (book / "private.py").write_text("'my secret plans'")
     assert [build(book, "--strict", "-d", name).returncode for name in ("one", "two")] == [0, 0]
     one = site(book / "one")
+    assert b"Roll two d6 and add your skill" in one["search/search_index.json"]
+    assert b"Exactly" not in one["search/search_index.json"]
+    assert b"Exactly" in one["index.html"]
     assert one == site(book / "two")
     assert not [name for name, content in one.items() if b"secret plans" in content or bytes(book) in content]
 
@@ -86,8 +89,12 @@ def test_serve_follows_a_saved_rule_and_outlives_a_broken_one(book):
         pytest.fail(f"The page never showed {text!r}")
 
     rules = book / "rules/game.py"
+    (book / "rules").rename(book / "later")
     with subprocess.Popen([*MKDOCS, "serve", "-q", "-a", address], cwd=book, env=QUIET) as server:
         try:
+            page_with("There is no rule")
+            (book / "later").rename(book / "rules")
+            edit(book / "docs/index.md", "Taking", "Take")
             first = page_with("72.2%</span>")  # 26 throws of 36 reach 6.
             edit(rules, "PARTIAL = 7", "PARTIAL = 8")
             second = page_with("58.3%</span>")

@@ -97,6 +97,12 @@ def test_words_among_numbers_have_no_at_least_and_no_median(convert):
     assert "Room #3: odds" in html
 
 
+def test_a_chart_of_numbers_lists_its_words_apart(convert):
+    html, _ = convert(fence("odds", "rule: maybe\nwith: {sides: 20}"))
+    assert html.count("--exactly") == 20
+    assert "<dt>miss</dt><dd>45.00%</dd>" in html
+
+
 def test_a_charts_own_inputs_outweigh_the_sliders(convert):
     chart = "{rule: swing, with: {pool: 2}, chance: damage == 6}"
     assert cells(convert(fence("comparison", f"sliders: {{pool: 1..3}}\ncharts: [{chart}]"))[0]) == ["30.6%"]
@@ -235,6 +241,11 @@ def test_a_wrong_mark_names_its_line(convert, mark, says):
     _, errors = convert(f"One\ntwo [[{mark}]]")
     assert errors.startswith("combat.md, line 2: ")
     assert says in errors
+
+
+def test_a_fence_that_is_commented_out_is_not_run(convert):
+    html, errors = convert("<!--\n" + fence("odds", "rule: gone") + "-->\n\n" + fence("odds", GRID))
+    assert (cells(html), errors) == (GRID_CELLS, "")
 
 
 def test_other_double_brackets_are_not_ours(convert):

@@ -1,6 +1,6 @@
 from rollbook_site.whole_book import Chapter, assemble
 
-MARK = '<section class="rb" data-search-exclude><div data-whole-book="[&quot;b/*&quot;]"></div></section>'
+MARK = '<section class="rb"><div data-whole-book="[&quot;b/*&quot;]"></div></section>'
 
 
 def test_links_ids_and_widgets_are_rewritten_for_their_new_page():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from enum import Enum
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
 from rollbook.figures import caveat, digits, is_certain, number, percent, sentence
@@ -69,7 +69,7 @@ def _grouped(rows: list[Row], most: int) -> list[Row]:
 
 
 def _visible(rows: list[Row]) -> list[Row]:
-    return [row for row in rows if min(row.least, row.most) >= _UNSEEN] if len(rows) > 40 else rows
+    return [row for row in rows if min(row.least, row.most) >= _UNSEEN or len(rows) <= 40] or rows
 
 
 def has_order(results: Sequence[Any]) -> bool:
@@ -131,12 +131,9 @@ def _table(rows: Sequence[Row], name: str, certain: bool, bars: bool) -> Html:
 
 def _histogram(rows: list[Row], title: str) -> Html:
     rows = _visible(rows)
-    if all(is_number(row.low) for row in rows) and len(rows) > 1:
-        rows = _grouped(rows, _BARS) if len(rows) > _BARS else rows
-        step = float(min(b.low - a.low for a, b in zip(rows, rows[1:], strict=False)))  # noqa: RUF007
-        places = [float(row.low - rows[0].low) / step for row in rows]
-    else:
-        places = list(range(len(rows)))
+    rows = _grouped(rows, _BARS) if len(rows) > _BARS else rows
+    step = float(min((b.low - a.low for a, b in pairwise(rows)), default=1))
+    places = [float(row.low - rows[0].low) / step for row in rows]
     slots = places[-1] + 1
     top = charts.ceiling(max(float(row.exactly) for row in rows))
     bars = (
@@ -159,6 +156,14 @@ def _histogram(rows: list[Row], title: str) -> Html:
     )
 
 
+def _besides(rows: list[Row], certain: bool) -> Html:
+    """The results that are not numbers, and so have no place on the chart."""
+    return tag(
+        "dl.rb-stats",
+        (tag("div", tag("dt", row.name), tag("dd", percent(row.exactly, certain, 2))) for row in rows),
+    )
+
+
 def folded(table: Html, title: str) -> Html:
     return tag("details.rb-fold", tag("summary", "Table"), scroller(table, title))
 
@@ -173,9 +178,13 @@ def distribution(odds: Odds[Any], field: str, title: str) -> Html:
         table = _table(rows, name, is_certain(odds), bars=True)
         body = scroller(table, title) if len(rows) > _FEW else table
     else:
+        numbers = [row for row in rows if is_number(row.low)]
+        worded = [row for row in rows if not is_number(row.low)]
         listed = _grouped(rows, _ROWS) if len(rows) > _ROWS and odds.is_numeric() else rows
         body = join(
-            _histogram(rows, title), folded(_table(listed, name, is_certain(odds), bars=False), title)
+            _histogram(numbers, title),
+            bool(worded) and _besides(worded, is_certain(odds)),
+            folded(_table(listed, name, is_certain(odds), bars=False), title),
         )
     stats = tag("dl.rb-stats", (tag("div", tag("dt", term), tag("dd", text)) for term, text in summary(odds)))
     return tag(

@@ -67,6 +67,7 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
             min=low,
             max=high,
             step=1,
+            required=not field.optional,
             aria_label=field.label,
         )
         less, more = (

@@ -104,7 +104,13 @@ def card(parts: Mapping[str, Input], record: Any, taps: Taps, path: str = "", bl
             ]
             blocks.append(_table(field.label, _seen(columns), rows))
         elif blank or value is not None:
-            blocks.append(card(inner, value, taps, f"{path}{field.name}.", blank))
+            is_all = len(_seen(parts)) == 1  # Then it is the sheet, and needs no heading.
+            blocks.append(
+                join(
+                    not is_all and tag("p.rb-heading", field.label),
+                    card(inner, value, taps, f"{path}{field.name}.", blank),
+                )
+            )
     return join(bool(tiles) and tag("dl.rb-tiles", tiles), blocks)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from itertools import groupby
 from typing import Any
 
 from rollbook import library
@@ -11,7 +10,7 @@ from rollbook.figures import sentence
 from rollbook.html import forms, grids
 from rollbook.html import sheet as draw
 from rollbook.html.markup import Html, button, join, tag
-from rollbook.inputs import REQUIRED, Input, inputs_of, read_inputs
+from rollbook.inputs import REQUIRED, Input, inputs_of
 from rollbook.sheet import Among, Move
 from rollbook.values import to_data
 from rollbook.widgets.saves import read_character, read_file, write_file
@@ -32,9 +31,9 @@ class Open:
             self.sheet = sheet = library.find_sheet(name)
         self.fields = inputs_of(sheet.character)
         self.options = self.spec.inputs(inputs_of(sheet.settings) if sheet.settings else {})
-        self.settings = sheet.settings and sheet.settings(
-            **read_inputs(self.options, request.get("settings", {}))
-        )
+        with at("settings"):
+            typed = request.get("settings", {})
+            self.settings = sheet.settings and sheet.settings(**forms.read(self.options, typed))
         self.character: Any = None
         self.log: list[str] = []
         if request.get("save"):
@@ -125,7 +124,10 @@ class Open:
                     for move in members
                 ),
             )
-            for group, members in groupby(listed, lambda move: move.group)
+            for group, members in (
+                (name, [m for m in listed if m.group == name])
+                for name in dict.fromkeys(m.group for m in listed)
+            )
         )
         prompts = (self.form(move) for move in moves if move.when and _authors(move.when, self.character))
         return {

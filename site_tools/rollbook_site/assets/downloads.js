@@ -80,7 +80,7 @@ export class Downloads {
   }
 
   /**
-   * Keep this edition's files for the next visit, in place of any other's, and fetch the extras.
+   * Keep this edition's files for the next visit, in place of any other's.
    * @param {Uint8Array<ArrayBuffer>} [snapshot] Python's memory, with the engine and the rules loaded.
    */
   async save(snapshot) {
@@ -91,8 +91,17 @@ export class Downloads {
     for (const old of await cache?.keys() ?? []) if (!current.includes(old.url)) await cache?.delete(old);
     for (const [url, content] of this.#unsaved) await cache?.put(url, new Response(content)).catch(() => {});
     this.#unsaved.clear();
-    const response = await fetch(this.#url("extras"), { priority: "low" });
-    if (response.ok) this.#extras = await response.arrayBuffer();
+  }
+
+  /** Fetch the extras before they are needed, and say whether they came. */
+  async prefetch() {
+    try {
+      const response = await fetch(this.#url("extras"), { priority: "low" });
+      if (response.ok) this.#extras = await response.arrayBuffer();
+    } catch {
+      // The import that needs them will ask again.
+    }
+    return Boolean(this.#extras);
   }
 
   async forget() {

@@ -62,10 +62,17 @@ export class Sheet extends Widget {
         this.#then(() => this.#catchUp());
       }
     }, this.signal);
-    // Enter finishes a move that was short of dice.
+    // Enter finishes a move that was short of dice, or plays the one whose form is open.
     one(this, "[data-dice]").onkeydown = (/** @type {KeyboardEvent} */ { key }) => {
-      const form = this.#play?.isShort && this.#formFor(this.#play.request.move);
-      if (key === "Enter" && form) this.submitted(form);
+      if (key !== "Enter") return;
+      const forms = this.#play?.isShort
+        ? [this.#formFor(this.#play.request.move)]
+        : all(this, "[open] > [data-move]");
+      if (forms.length === 1) this.submitted(forms[0]);
+      else {this.#then(() =>
+          this.#play?.isOpen ||
+          this.status.append(element("p", "rb-note", "Now choose what these dice are for."))
+        );}
     };
     const keys = storage.keys(this.#start), last = storage.read(`open ${this.#name}`);
     if (keys.length) {
@@ -115,6 +122,7 @@ export class Sheet extends Widget {
 
   async #view() {
     const reply = this.#save.text ? await this.#ask("view", {}) : { card: this.#makers };
+    if (reply.path?.[0] === "settings") return this.fail(reply.error);
     this.#draw(reply.error ? {} : reply);
     if (!reply.error) return;
     const button = Object.assign(element("button", "rb-button", "Download the save"), { type: "button" });
@@ -161,6 +169,7 @@ export class Sheet extends Widget {
       control.value = "";
       if (file) this.#then(() => this.#importFile(file));
     } else if (control.form === this.form) {
+      if (!this.form.checkValidity()) return; // A number that is being retyped is not a setting yet.
       storage.write(`settings ${this.#name}`, JSON.stringify(readForm(this.form)));
       this.#then(() => this.#save.text && !this.#editing && this.#view());
     } else if (control.form && one(control.form, ".rb-preview")) this.#preview(control.form);
@@ -196,6 +205,13 @@ export class Sheet extends Widget {
   async #playOut(play, form) {
     const expected = play.isStored ? this.#save.text : play.request.save;
     const reply = await this.#ask("play", play.request);
+    if (
+      reply.error && play !== this.#play && this.#play?.isStored && one(this.status, "[data-action=choose]")
+    ) {
+      // The roll on show can still be picked from, so the refusal goes beside it.
+      one(this.status, ".rb-error")?.remove();
+      return this.status.prepend(element("span", "rb-error", reply.error));
+    }
     this.#play = reply.error ? undefined : play;
     play.isOpen = Boolean(reply.choosing);
     play.isShort = !reply.done && !reply.choosing;
@@ -211,8 +227,8 @@ export class Sheet extends Widget {
     if (reply.faces.length) settleBox(this, play.request, reply.done);
     if (!reply.done) return void (one(this, "[data-action=undo]").hidden = false);
     play.isStored = true;
-    // What was paid for one roll should not be paid again unawares.
-    for (const box of form ? all(form, "input") : []) {
+    // What was paid for one roll should not be paid again unawares. A number such as a difficulty stays.
+    for (const box of form ? all(form, "input:not([type=number]), [type=number][value='0']") : []) {
       Object.assign(box, { value: box.defaultValue, checked: box.defaultChecked });
     }
     if (reply.faces.length) record(play.logKey, { ...reply, about: reply.file.name });

@@ -64,7 +64,8 @@ async function serve(config, downloads) {
     saved = true;
     const worthKeeping = !snapshot && memory() < MAX_SNAPSHOT;
     try {
-      if (worthKeeping) python.warm("/lib/engine.zip");
+      const hasExtras = await downloads.prefetch();
+      if (worthKeeping) python.warm("/lib/engine.zip", hasExtras);
       await downloads.save(worthKeeping ? pyodide.makeMemorySnapshot() : undefined);
     } catch (error) {
       console.warn("The next visit will be slower:", error);

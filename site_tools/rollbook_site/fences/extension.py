@@ -20,7 +20,15 @@ FENCES = (
     *("worked-example", "claim", "rule-source", "switcher", "roll-log", "whole-book"),
 )
 MARKS = {"roll": "roll", "chance": "number", "mean": "number", "median": "number", "value": "value"}
+OPEN, CLOSE = '<section class="rb">', "</section>"
+"""Round each fence's HTML, which has no section of its own."""
+
 _OPENING = re.compile(r"(?P<prefix>[ >]*)(?P<fence>`{3,}(?=[^`]*$)|~{3,}) *(?P<info>.*?) *$")
+
+
+def without_fences(html: str) -> str:
+    first, *rest = html.split(OPEN)
+    return first + "".join(part.partition(CLOSE)[2] for part in rest)
 
 
 class RollbookExtension(Extension):
@@ -50,8 +58,9 @@ class _Fences(Preprocessor):
         while at < len(lines):
             opening = _OPENING.match(lines[at])
             if not opening or not page:
-                kept.append(lines[at])
-                at += 1
+                last = _comment_end(lines, at)
+                kept += lines[at : last + 1]
+                at = last + 1
                 continue
             prefix, fence = opening["prefix"], opening["fence"]
             closing = re.compile(rf"[ >]{{0,{len(prefix) + 3}}}{fence}{fence[0]}* *$")
@@ -83,8 +92,14 @@ class _Fences(Preprocessor):
         html = page.render(name, read, lambda: page.line_of(block, at))
         if name == "rule-source" and not html.startswith('<span class="rb-error">'):
             return ["``````python", *html.strip("\n").split("\n"), "``````"]
-        # Material's search ends an exclusion at the first closing tag of its name, so no widget uses this.
-        return [self.md.htmlStash.store(f'<section class="rb" data-search-exclude>{html}</section>')]
+        return [self.md.htmlStash.store(f"{OPEN}{html}{CLOSE}")]
+
+
+def _comment_end(lines: list[str], at: int) -> int:
+    """The last line of an HTML comment that starts on this one, and otherwise this one."""
+    if not lines[at].lstrip().startswith("<!--"):
+        return at
+    return next((end for end in range(at, len(lines)) if "-->" in lines[end]), at)
 
 
 def _meant(name: str, block: list[str]) -> str | None:
@@ -133,8 +148,8 @@ class _Marks(InlineProcessor):
                 raise FenceError(f"There is no mark {kind!r}. Did you mean {slip[0]!r}?")
             return read_inline(kind, m[2])
 
-        def line() -> int:
+        def line() -> int | None:
             found = re.search(r"\s+".join(map(re.escape, m[0].split())), page.source)
-            return 1 + page.source.count("\n", 0, found.start() if found else 0)
+            return 1 + page.source.count("\n", 0, found.start()) if found else None
 
         return self.md.htmlStash.store(page.render(MARKS.get(kind, kind), read, line)), m.start(), m.end()

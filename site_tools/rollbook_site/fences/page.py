@@ -36,7 +36,7 @@ class Page:
     def _lines(self) -> list[str]:
         return [" ".join(line.split()) for line in self.source.split("\n")]
 
-    def line_of(self, lines: list[str], near: int) -> int:
+    def line_of(self, lines: list[str], near: int) -> int | None:
         """Where these lines are in the file. Front matter and other extensions shift what we are given."""
         source = self._lines
         wanted = [" ".join(line.split()) for line in lines]
@@ -45,9 +45,11 @@ class Page:
             for at, line in enumerate(source)
             if line == wanted[0] and source[at : at + len(wanted)] == wanted
         ]
-        return 1 + min((at for at in found if at >= near), default=found[-1] if found else near)
+        return 1 + min((at for at in found if at >= near), default=found[-1]) if found else None
 
-    def render(self, fence: str, read: Callable[[], tuple[Any, Lines]], line: Callable[[], int]) -> str:
+    def render(
+        self, fence: str, read: Callable[[], tuple[Any, Lines]], line: Callable[[], int | None]
+    ) -> str:
         """The HTML for a fence, whose keys `read` gives."""
         try:
             spec, lines = read()
@@ -57,12 +59,17 @@ class Page:
                 known = (lines[path[:end]] for end in range(len(path), 0, -1) if path[:end] in lines)
                 raise FenceError(reply["error"], next(known, 0))
         except FenceError as error:
-            message = f"{self.name}, line {line() + error.offset}: {error}"
+            message = f"{self._place(line(), error.offset)}: {error}"
             self.errors.append(message)
             return f'<span class="rb-error">{html.escape(message)}</span>'
         self.figures += map(tuple, reply["figures"])
-        self.trials += [(f"{self.name}, line {line()}", trial) for trial in reply["trials"]]
+        self.trials += [(self._place(line()), trial) for trial in reply["trials"]]
         return re.sub(r'\A(<rollbook-[^>]* id=")([^"]*)', self._own_id, reply["html"])
+
+    def _place(self, line: int | None, offset: int = 0) -> str:
+        return (
+            f"{self.name}, in text that it includes" if line is None else f"{self.name}, line {line + offset}"
+        )
 
     def _own_id(self, found: re.Match[str]) -> str:
         """Links name a widget by its id, so a second of its kind gets a number."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from rollbook import Gauge, Move, Sheet
+from rollbook import Gauge, Move, Refused, Sheet
 from rollbook.games.starcluster import moves
 from rollbook.games.starcluster.game import Game, InPlay
 from rollbook.games.starcluster.wounds import Wound, constitution, wound
@@ -13,6 +13,9 @@ EFFECTS = {Wound.HURT: "one shift harder", Wound.DOWN: "one shift harder"}
 def status(play: InPlay, game: Game) -> dict[str, object]:
     character, beside = play.character, play.beside
     moves.check_cap(character, game)
+    for weapon in character.weapons:
+        if not character.find(weapon.skill):
+            raise Refused(f"{weapon.name} uses the skill {weapon.skill!r}, which is not on this sheet.")
     full = constitution(game.system, character.attributes.physical)
     left = float(1 - character.damage)
     state = wound(character.damage)

@@ -62,8 +62,13 @@ def start(book: str) -> None:
     load(contents["rules"] and str(BOOK / contents["rules"]))
 
 
-def warm(engine: str) -> None:
+def warm(engine: str, has_extras: bool) -> None:
     """Import what the engine would import on demand, so that a snapshot spares every later visit the wait."""
+    from rollbook import notation
+
+    notation("(2d6!>5kh1+1)*2")  # Compiles the grammar's patterns.
+    if has_extras:
+        import_module("icepool")
     with ZipFile(engine) as archive:
         for file in archive.namelist():
             if file.startswith("rollbook/widgets/") and "__init__" not in file:
