@@ -240,6 +240,10 @@ def inputs_of(source: Callable[..., Any], skip: int = 1) -> dict[str, Input]:
         if isinstance(source, type):
             hints = get_type_hints(source, include_extras=True)
             for field in dataclasses.fields(source) if dataclasses.is_dataclass(source) else ():
+                if not field.init:
+                    raise RollbookError(
+                        f"{source.__name__}.{field.name} cannot be given. Make it a property."
+                    )
                 if field.default_factory is not dataclasses.MISSING:
                     defaults[field.name] = field.default_factory()
         else:

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from operator import attrgetter
 from typing import Any
 
-from rollbook.errors import RollbookError
+from rollbook.errors import RollbookError, unknown
 from rollbook.odds import Odds
 from rollbook.rule import Rule
 from rollbook.values import field_names, label, words
@@ -27,7 +26,12 @@ class Among:
     path: str
 
     def names(self, character: object) -> list[str]:
-        return [label(getattr(item, "name", item)) for item in attrgetter(self.path)(character)]
+        items: Any = character
+        for name in self.path.split("."):
+            if not hasattr(items, name):
+                raise unknown("list on the sheet called", name, field_names(type(items)) or ())
+            items = getattr(items, name)
+        return [label(getattr(item, "name", item)) for item in items]
 
 
 @dataclass(frozen=True)

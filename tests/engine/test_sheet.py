@@ -89,6 +89,30 @@ def test_a_bad_setting_is_not_blamed_on_the_character(ask, made):
     assert ask("view", save=json.dumps(made["file"]), settings={"purse": ""})["path"] == ("settings",)
 
 
+@rule
+def misspelt(dice, thief: Thief, item: Annotated[str, Among("geer")]):
+    return thief
+
+
+@rule
+def untyped(dice, thief):
+    return thief
+
+
+@pytest.mark.parametrize(
+    ("options", "says"),
+    [
+        ({"moves": [misspelt]}, "Did you mean 'gear'?"),
+        ({"moves": [untyped]}, "give thief a type, such as Thief"),
+        ({"status": lambda thief: {"Loot": thief.loot}}, "no attribute 'loot'"),
+        ({"status": lambda thief: "Fine"}, "must give a dict"),
+    ],
+)
+def test_a_sheet_that_would_fail_its_first_reader_fails_the_build(monkeypatch, options, says):
+    monkeypatch.setitem(library.sheets, "thief", Sheet("thief", Thief, **options))
+    assert says in answer({"ask": "fence.sheet", "spec": {"sheet": "thief"}})["error"]
+
+
 def test_two_moves_from_one_rule_are_refused():
     with pytest.raises(RollbookError, match="two moves from the rule drop"):
         Sheet("thief", Thief, [Move(drop, "Lose"), Move(drop, "Sell")])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rollbook.errors import RollbookError
 from rollbook.html.forms import control, item_of
 from rollbook.html.markup import Html, button, join, tag, unseen
 from rollbook.inputs import Input
@@ -12,7 +13,7 @@ from rollbook.values import label
 Taps = Mapping[str, tuple[Move, str]]
 """For a list's path: the move that a tap on one of its items plays, and the input that the item fills."""
 
-_BLANK_ROWS = 4
+_SPARE_ROWS = 3
 
 
 def _seen(parts: Mapping[str, Input]) -> list[Input]:
@@ -29,7 +30,9 @@ def _marks(field: Input) -> set[Shown]:
 
 def _value(field: Input, value: Any, blank: bool) -> Html:
     if Shown.AS_BOXES in _marks(field):
-        boxes = range(field.bounds.high or value)
+        if field.bounds.high is None:
+            raise RollbookError(f"{field.name} is shown as boxes, so it needs an upper bound: Between(0, 4).")
+        boxes = range(field.bounds.high)
         drawn = (tag("i.rb-box", data_filled=not blank and box < value) for box in boxes)
         return join(tag("span", drawn, aria_hidden="true"), not blank and unseen(f"{value} of {len(boxes)}"))
     return join("" if blank else label(value))
@@ -53,7 +56,7 @@ def _list(field: Input, item: Input, items: Any, tap: tuple[Move, str] | None, b
     first = next((part for part in seen if part.name == "name"), None if tap else next(iter(seen), None))
     columns = [part for part in seen if part is not first]
     if blank:
-        rows = [[""] * (1 + len(columns))] * (_BLANK_ROWS * (2 if len(columns) > 1 else 1))
+        rows = [[""] * (1 + len(columns))] * (len(items or ()) + _SPARE_ROWS)
         return _table(field.label, columns, rows)
     rows = []
     for each in items:

@@ -1,11 +1,12 @@
 """The `sheet` fence: a saved character, and the moves that change it."""
 
+import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
 from rollbook import library
-from rollbook.errors import RollbookError, explain, unknown
+from rollbook.errors import Refused, RollbookError, explain, unknown
 from rollbook.figures import sentence
 from rollbook.html import forms, grids
 from rollbook.html import sheet as draw
@@ -84,7 +85,10 @@ class Open:
         if not (status := self.sheet.status):
             return {}
         given = self.supplied(inputs_of(status, skip=0))
-        return dict(_authors(status, **given) if given else _authors(status, self.character))
+        lines = _authors(status, **given) if given else _authors(status, self.character)
+        if not isinstance(lines, Mapping):
+            raise RollbookError("A sheet's status must give a dict, of each line's label and its value.")
+        return lines
 
     def view(self) -> dict[str, Any]:
         """The parts of the widget that follow from the character."""
@@ -149,17 +153,25 @@ def _authors(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         raise explain(error) from None
 
 
+def _sample(opened: Open) -> Any:
+    """A new character as the defaults make one, if they do."""
+    with suppress(Refused):
+        for move in filter(opened.makes, opened.sheet.moves.values()):
+            if all(field.default is not REQUIRED for field in opened.asked(move).values()):
+                return throw(move.rule, opened.values(move, {}), {"seed": 1}, asking=False).result
+        if all(field.default is not REQUIRED for field in opened.fields.values()):
+            return read_character(opened.sheet, {})
+    return None
+
+
 def _blank(opened: Open) -> Html:
     """A sheet for a pencil, with a box for each line of status that a new character would have."""
-    lines: list[str] = []
-    with suppress(RollbookError):
-        opened.character = read_character(opened.sheet, {})
-        lines = list(opened.status())
+    lines = list(opened.status()) if opened.character else []
     boxes = [tag("div", tag("dt", line), tag("dd")) for line in lines]
     notes = tag("div.rb-whole.rb-tall", tag("dt", "Notes"), tag("dd"))
     return tag(
         "div.rb-blank.rb-card",
-        draw.card(opened.fields, None, {}, blank=True),
+        draw.card(opened.fields, opened.character, {}, blank=True),
         tag("dl.rb-tiles", boxes, notes),
     )
 
@@ -167,8 +179,15 @@ def _blank(opened: Open) -> Html:
 def build(data: Any) -> Built:
     opened = Open({"spec": data})
     spec, sheet = opened.spec, opened.sheet
-    for move in sheet.moves.values():
-        opened.asked(move)
+    for move in filter(opened.makes, sheet.moves.values()):
+        if untyped := [name for name, field in opened.asked(move).items() if field.kind is Any]:
+            raise RollbookError(
+                f"In the move {move.rule.name}, give {untyped[0]} a type, such as {sheet.character.__name__}."
+            )
+    opened.character = _sample(opened)
+    trial = {"ask": "sheet.view", "spec": spec.data}
+    if opened.character:  # A fault in drawing one should fail the build, and not the first reader.
+        trial["save"] = json.dumps(opened.view()["file"])
     settings = list(opened.options.values())
     first = settings[:1] if settings and settings[0].slot is not None else []
     rest = settings[len(first) :]
@@ -216,7 +235,7 @@ def build(data: Any) -> Built:
         id=f"sheet-{sheet.name}",
         data_sheet=sheet.name,
     )
-    return Built(html, trials=[{"ask": "sheet.view", "spec": spec.data}])
+    return Built(html, trials=[trial])
 
 
 def view(request: Request) -> dict[str, Any]:
