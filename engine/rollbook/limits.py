@@ -19,7 +19,10 @@ STATES = 100_000
 """Different states of one loop."""
 
 DEPTH = 64
-"""Nested calls or loop steps that are always followed. Past it, what is too rare to matter may be cut."""
+"""Nested calls or loop steps that are followed in full. Past it, what is too rare to matter may be cut."""
+
+WIDE_DEPTH = 12
+"""The same, for a loop so wide that following it in full has taken half of `BRANCHES`."""
 
 QUESTIONS = 256
 """Questions in a row that are always followed, where their branches cannot be merged."""

@@ -126,6 +126,24 @@ def a_choice_consults_other_odds(dice):
     return bonus, plus(dice, bonus)
 
 
+def a_helper_returns_a_rules_result(dice):
+    return 10 * passing_on(dice) + dice.choose([1, 2])
+
+
+def passing_on(dice):
+    return plus(dice)
+
+
+def a_second_roll_is_asked_and_then_picked_from(dice):
+    first, second = dice.roll(1, 2), dice.roll(2, 3)
+    return second.count(3), dice.pick(second, 1), first.total(), (first + second).highest(2)
+
+
+def two_rolls_are_each_cut_down(dice):
+    first, second = dice.roll(2, 3), dice.roll(2, 2)
+    return (first.keep_highest() + second.keep_lowest()).total(), first.lowest(), second.highest()
+
+
 def any_number_is_picked(dice):
     roll = dice.roll(3, 3)
     return dice.pick(roll, range(1, 3), prefer=lambda kept: -abs(sum(kept) - 3)), dice.pick(roll, range(7, 9))
@@ -138,7 +156,8 @@ def any_number_is_picked(dice):
         *(an_argument_is_changed, an_inner_rule_sees_the_outer_variables, an_exception_is_caught),
         *(an_exception_is_handed_on_and_caught, true_is_not_one, no_dice_are_rolled, a_rule_is_a_die),
         *(a_result_passes_through_something_else, a_result_is_summed_on_its_way_out),
-        *(a_choice_consults_other_odds, any_number_is_picked),
+        *(a_choice_consults_other_odds, any_number_is_picked, a_helper_returns_a_rules_result),
+        *(a_second_roll_is_asked_and_then_picked_from, two_rolls_are_each_cut_down),
     ],
 )
 def test_odds_equal_a_count(function):
@@ -182,6 +201,23 @@ def test_a_block_shares_results_and_then_forgets_them():
         assert plus.odds(bonus=1) is first
         assert dict(as_text.odds(value=1)) != dict(as_text.odds(value=True))
     assert plus.odds(bonus=1) is not first
+
+
+def test_a_called_rule_is_worked_out_once_in_a_block():
+    runs = []
+    inner = rule(lambda dice: runs.append(1))
+    outer = rule(lambda dice, n: (n, inner(dice)))
+    with work.remembering():
+        outer.odds(n=1)
+        runs.clear()
+        outer.odds(n=2)
+    assert not runs
+
+
+def test_only_a_function_of_dice_can_be_a_rule():
+    for not_one in (lambda: 1, 3):
+        with pytest.raises(RollbookError, match="first argument is the dice"):
+            rule(not_one)
 
 
 def test_exploding_by_recursion():
@@ -357,6 +393,7 @@ def test_an_attribute_that_is_only_named_like_a_module_is_allowed():
         lambda dice, runs: dice.roll(1, 6 + runs).total(),
         lambda dice, runs: dice.roll(1, 6).total() if runs < 3 else 0,
         lambda dice, runs: plus(dice, runs) + 1,
+        lambda dice, runs: 0 if runs == 3 else dice.roll(1, 6).total(),
     ],
 )
 def test_a_rule_that_remembers_earlier_runs_is_refused(then):

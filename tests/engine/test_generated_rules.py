@@ -143,6 +143,20 @@ def test_exact_odds_equal_a_plain_count(seed, monkeypatch):
     assert count_every_throw(generated) == expected
 
 
+@pytest.mark.parametrize("keep", [1, 2, 9])
+def test_mixed_pools_that_share_dice_are_answered_jointly(keep, monkeypatch):
+    monkeypatch.setattr("rollbook.exact.joint._FEW_HANDS", 0)
+
+    def ask(first, second):
+        both = first + second
+        return both.highest(keep), both.drop_highest(1).lowest(keep), (first - second).count(2)
+
+    throws = list(product(product([1, 2, 3, 4], repeat=2), product([2, 3], repeat=3)))
+    counted = Counter(ask(*map(Plain, throw)) for throw in throws)
+    odds = rule(lambda dice: ask(dice.roll(2, 4), dice.roll(3, (2, 3)))).odds()
+    assert dict(odds) == {answers: Fraction(count, len(throws)) for answers, count in counted.items()}
+
+
 @pytest.mark.parametrize("seed", range(15))
 def test_rerolling_once_equals_a_count(seed):
     generated, _ = generate(seed, reroll_once=True)

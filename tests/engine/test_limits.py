@@ -2,7 +2,7 @@
 
 import pytest
 
-from rollbook import Done, SeededDice, limits, notation, progress, rule
+from rollbook import Done, RollbookError, SeededDice, limits, notation, progress, rule
 from rollbook.cache import Cache
 from rollbook.errors import TooBig
 
@@ -30,7 +30,8 @@ def small_budget(monkeypatch):
     ],
 )
 def test_too_many_dice_are_refused_at_once(function, advice):
-    with pytest.raises(TooBig, match=advice):
+    """Only the first line is searched, as the second quotes this file."""
+    with pytest.raises(TooBig, match=rf"^.*({advice})"):
         rule(function).odds()
 
 
@@ -96,7 +97,7 @@ def shrugging_it_off(dice):
     ],
 )
 def test_endless_or_vast_work_is_refused(too_big, advice):
-    with pytest.raises(TooBig, match=advice):
+    with pytest.raises(TooBig, match=rf"^.*({advice})"):
         too_big.odds()
 
 
@@ -104,7 +105,7 @@ def test_endless_or_vast_work_is_refused(too_big, advice):
 def test_a_die_that_is_always_thrown_again_is_refused(options):
     endless = rule(lambda dice: dice.roll(1, 6, **options).total())
     for attempt in (endless.odds, lambda: endless(SeededDice(1))):
-        with pytest.raises(Exception, match="every face, so it never ends"):
+        with pytest.raises(RollbookError, match="every face, so it never ends"):
             attempt()
 
 
@@ -115,6 +116,29 @@ def test_a_roll_that_never_ends_is_stopped(endless, monkeypatch):
     monkeypatch.setattr(limits, "DRAWS", 500)
     with pytest.raises(TooBig, match="500 dice and steps"):
         endless(SeededDice(1))
+
+
+def test_a_calling_rule_cannot_catch_a_limit():
+    @rule
+    def careless(dice):
+        try:
+            return rule_with_too_many(dice)
+        except TooBig:
+            return 0
+
+    with pytest.raises(TooBig):
+        careless.odds()
+
+
+@rule
+def rule_with_too_many(dice):
+    return dice.roll(1001, 6).total()
+
+
+@pytest.mark.usefixtures("small_budget")
+def test_an_error_is_reported_before_the_work_runs_out():
+    with pytest.raises(RollbookError, match=r"^.*ZeroDivisionError"):
+        rule(lambda dice: sum(dice.roll(1, 6).total() for _ in range(10)) // 0).odds()
 
 
 def test_long_work_reports_its_progress(monkeypatch):

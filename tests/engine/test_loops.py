@@ -145,6 +145,15 @@ def test_a_fight_that_one_side_must_win_is_exact():
     assert (dict(odds), odds.error) == ({Ending(1, None): 1}, 0)
 
 
+def test_an_open_ended_strike_adds_its_tail_to_the_error():
+    def strike(dice, _, lost):
+        return Done(None) if dice.roll(1, 2, explode=2).total() > 2 else lost
+
+    odds = rule(lambda dice: dice.take_turns(strike, 0, 0, stance=bool).winner).odds()
+    assert 0 < odds.error < 1e-9
+    assert abs(odds[0] - 2 / 3) < odds.error
+
+
 def test_a_long_finite_loop_keeps_its_rarest_result():
     def climb(dice, height):
         return height + 1 if height < 300 and dice.roll(1, 2).count(1) else Done(height)
@@ -179,11 +188,21 @@ def test_a_chain_too_long_for_fractions_is_rounded_and_says_so(monkeypatch):
     def bet(dice, purse):
         return purse + dice.roll(1, (-1, -1, 1)).total() if 0 < purse < 80 else Done(purse)
 
-    odds = rule(lambda dice: dice.loop(bet, 2)).odds()
+    odds = rule(lambda dice: dice.loop(bet, 2) + dice.roll(1, (0, 0)).total()).odds()
     assert 0 < odds.error < 1e-9
     assert odds[80] == pytest.approx(3 / (2**80 - 1), rel=1e-9, abs=0)
     assert 0.999 < odds[0] < 1
     assert odds.tail == 0
+
+
+def test_a_chance_too_small_for_a_float_is_still_not_zero(monkeypatch):
+    monkeypatch.setattr("rollbook.exact.loops._EXACT_WORK", 0)
+
+    def bet(dice, purse):
+        return purse + 2 * dice.roll(1, 1000).count(1) - 1 if 0 < purse < 150 else Done(purse)
+
+    odds = rule(lambda dice: dice.loop(bet, 1)).odds()
+    assert 0 < odds[150] < odds[0] < 1
 
 
 def test_an_open_ended_step_leaves_its_tail_to_the_loop():

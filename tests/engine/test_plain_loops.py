@@ -80,6 +80,23 @@ def test_death_saves_as_a_while_loop():
         ]
 
 
+def test_ten_again_as_a_while_loop_too_wide_to_follow_in_full(monkeypatch):
+    monkeypatch.setattr("rollbook.limits.BRANCHES", 30_000)
+
+    @rule
+    def ten_again(dice, pool: int, again: int):
+        successes = 0
+        while pool:
+            roll = dice.roll(pool, 10)
+            successes += roll.count(at_least=8)
+            pool = roll.count(at_least=again)
+        return min(successes, 10)
+
+    case = CASES["wod-ten-again"][1]
+    expected = {int(result): Fraction(chance) for result, chance in case["odds"].items()}
+    assert dict(ten_again.odds(**case["inputs"])) == pytest.approx(expected, abs=1e-9)
+
+
 def test_a_long_for_loop_keeps_its_rarest_result():
     @rule
     def hits(dice, shots: int):
@@ -97,8 +114,13 @@ def test_a_loop_that_cannot_be_merged_is_still_followed_while_it_is_narrow():
         return next(n for n in range(10**6) if dice.roll(1, 6).count(6))
 
     odds = streak.odds()
-    assert odds.tail < 1e-9
+    assert 0 < odds.tail < 1e-9
     assert odds[100] == Fraction(5**100, 6**101)
+
+
+def test_a_long_line_of_questions_keeps_its_rarest_result():
+    streak = rule(lambda dice: next((n for n in range(200) if dice.roll(1, 2).count(1)), 200))
+    assert streak.odds()[200] == Fraction(1, 2**200)
 
 
 def test_a_loop_that_can_stick_is_refused_with_what_to_write():
@@ -152,6 +174,32 @@ def over_distinct_constants(dice):
     for sides in (2, 3, 1, 4):
         total += dice.roll(1, sides).total()
     return total
+
+
+def over_one_of_two_tuples(dice):
+    total, long = 0, dice.roll(1, 2).total() + dice.roll(1, 2).total() > 2
+    for sides in (2, 3, 4) if long else (2, 3):
+        total += dice.roll(1, sides).total()
+    return total
+
+
+def closing_over(scratch):
+    def function(dice):
+        scratch.clear()
+        for _ in range(5):
+            face = dice.roll(1, 2).total()
+            scratch.append(face)
+        return tuple(scratch)
+
+    return function
+
+
+with_a_list_in_its_closure = closing_over([])
+
+
+def with_a_callee_that_is_worked_out(dice):
+    first = d6(dice) + d6(dice)
+    return (lambda dice, first=first: first + dice.roll(1, 2).total())(dice)
 
 
 def with_a_bound_that_changes(dice):

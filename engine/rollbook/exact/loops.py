@@ -46,6 +46,7 @@ class Graph:
         self.states = [start]
         self.ends: list[Any] = [Endless()]
         self.error = 0.0
+        self.depth = 0
 
     def row(self, state: int) -> Odds[int]:
         if state not in self._found:
@@ -71,11 +72,13 @@ class Graph:
 
     def is_finite(self, budget: Budget) -> bool:
         """Find every state, unless there seems to be no end of them."""
-        done = depth = 0
+        done = 0
         before = budget.spent
         while done < len(self.states):
-            depth += 1
-            if not is_cheap(depth, budget.spent - before):
+            self.depth += 1
+            spent = budget.spent - before
+            is_wide = self.depth > limits.WIDE_DEPTH and spent > limits.BRANCHES / 2
+            if is_wide or not is_cheap(self.depth, spent):
                 return False
             for done in range(done + 1, len(self.states) + 1):  # noqa: B020
                 self.row(done - 1)
@@ -111,7 +114,8 @@ def follow(rows: Rows, start: Any, counted: bool, precision: float, budget: Budg
         ends = absorb([_chances(row, Fraction, lost) for row in table], {0: 1}, budget, until)
     except TooLong:
         ends = absorb([_chances(row, int.__truediv__, lost) for row in table], {0: 1}, budget)
-        # An end that is there at all can be reached, however its chance was rounded.
+        # Every end that was found can be reached, even if its chance is too small for a float.
+        ends = dict.fromkeys(range(lost + 1, ENDLESS), 0) | ends
         ends = {end: max(chance, math.ulp(0)) if len(ends) > 1 else 1 for end, chance in ends.items()}
         error += ROUNDING * (len(ends) > 1)
     ends.pop(lost, None)
@@ -175,7 +179,7 @@ def _step_by_step(graph: Graph, finite: bool, counted: bool, precision: float, b
             going = {state: _rounded(weight, out_of) for state, weight in going.items()}
             out_of = _ROUNDED_OUT_OF
         # Where all the states are known, and have a cycle, no depth would reach every result.
-        if not must_end and (finite or steps > limits.DEPTH):
+        if not must_end and (finite or steps > min(graph.depth, limits.DEPTH)):
             if sum(going.values()) / out_of < precision:
                 break
             least = 0 if finite else out_of // int(limits.STATES / precision)
