@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from operator import mul
 from typing import Any
 
-from rollbook import limits
+from rollbook import limits, progress
 from rollbook.dice import Done, Ending
 from rollbook.errors import RollbookError, TooBig
 from rollbook.exact.budget import Budget
@@ -182,7 +182,8 @@ def _finish(first: Side, second: Side, cells: Matrix, budget: Budget) -> tuple[f
     # How often each pair is visited, with the first to strike and with the second.
     second_up = [[0.0] * len(first.states) for _ in second.states]
     wins = losses = stuck = 0.0
-    for i in orders[0]:
+    for done, i in enumerate(orders[0]):
+        progress.report(f"{done / len(first.states):.0%} of the fight solved")
         first_up = [0.0] * len(second.states)
         mine = onto_second[first.stances[i]]
         for j in orders[1]:
