@@ -105,6 +105,12 @@ class Dice(ABC):
         """Like `loop`, but give the number of steps taken, the last included."""
         return _or_endless(self._loop(step, state, fixed, True), endless)
 
+    def throws_to_reach(
+        self, target: int, die: "int | Sequence[int] | Rule[..., int]", *, endless: Any = Endless()
+    ) -> Any:
+        """Throw a die again and again, and give the number of throws that bring its total to `target`."""
+        return _or_endless(self._reach(target, die), endless) if target > 0 else 0
+
     @abstractmethod
     def take_turns(
         self,
@@ -132,6 +138,9 @@ class Dice(ABC):
         """An operator on two calls of a rule. The exact interpreter needs no replay for each pair."""
         return operator(rule(self, left), rule(self, right))
 
+    def _reach(self, target: int, die: Any) -> Any:
+        return self._loop(lambda dice, total: towards(target, total + dice.roll(1, die).total()), 0, (), True)
+
     @abstractmethod
     def _throw(self, count: int, die: Any, again: tuple[Any, ...] | None) -> View: ...
 
@@ -149,6 +158,13 @@ class Dice(ABC):
 
     @abstractmethod
     def _loop(self, step: Step, state: Hashable, fixed: tuple[Any, ...], counted: bool) -> Any: ...
+
+
+_REACHED = Done(None)
+
+
+def towards(target: int, total: int) -> int | Done[None]:
+    return _REACHED if total >= target else total
 
 
 def _or_endless(result: Any, endless: Any) -> Any:

@@ -143,22 +143,23 @@ def mixture(odds: Odds[Any], parts: Sequence[Odds[U]]) -> Odds[U]:
     if odds.weights == [odds.out_of] and not odds.error:
         return parts[0]
     out_of = math.lcm(*(part.out_of for part in parts))
-    results: dict[Hashable, U] = {}
-    merged: dict[Hashable, int] = {}
+    merged: dict[Hashable, list[Any]] = {}
     for weight, part in zip(odds.weights, parts, strict=True):
         scale = weight * (out_of // part.out_of)
-        results.update(zip(part.identities, part.results, strict=True))
-        for key, ways in zip(part.identities, part.weights, strict=True):
-            merged[key] = merged.get(key, 0) + scale * ways
+        for key, result, ways in zip(part.identities, part.results, part.weights, strict=True):
+            merged.setdefault(key, [result, 0])[1] += scale * ways
     error = odds.error + max((part.error for part in parts), default=0)
-    return reduced(results, list(merged.values()), out_of * odds.out_of, error)
+    results, weights = zip(*merged.values(), strict=True) if merged else ((), ())
+    return reduced(list(merged), results, weights, out_of * odds.out_of, error)
 
 
-def reduced(results: dict[Hashable, U], weights: Sequence[int], out_of: int, error: float) -> Odds[U]:
-    """Odds in lowest terms, from results by their identities."""
+def reduced(
+    identities: Sequence[Hashable], results: Sequence[U], weights: Sequence[int], out_of: int, error: float
+) -> Odds[U]:
+    """Odds in lowest terms."""
     common = math.gcd(out_of, *weights)
-    odds = Odds(list(results.values()), [weight // common for weight in weights], out_of // common, error)
-    odds.identities = list(results)
+    odds = Odds(results, [weight // common for weight in weights], out_of // common, error)
+    odds.identities = identities
     return odds
 
 

@@ -38,6 +38,8 @@ def check_source(tree: ast.Module, place: str) -> None:
                 ["loops over a set, whose order changes from run to run, and not a tuple"],
                 node.iter,
             )
+        elif isinstance(node, ast.Compare) and (name := _unasked(node.left)):
+            raise RollbookError(f"{place}, line {node.lineno}: .{name} needs its brackets, as in .{name}().")
         if found:
             raise RollbookError(f"{place}, line {getattr(node, 'lineno', 1)}: this file {found[0]}. {_WHY}")
 
@@ -86,3 +88,10 @@ def _has_no_order(node: ast.expr) -> bool:
     return isinstance(node, ast.Set) and not all(
         isinstance(each, ast.Constant) and type(each.value) is int for each in node.elts
     )
+
+
+def _unasked(node: ast.expr) -> str:
+    """The question in `dice.roll(…).total`, which would be unequal to everything and raise nothing."""
+    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Call):
+        return node.attr if getattr(node.value.func, "attr", "") == "roll" else ""
+    return ""

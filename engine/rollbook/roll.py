@@ -1,7 +1,7 @@
 """A roll: dice on the table, and the questions that a rule may ask of them."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from rollbook import limits
 from rollbook.errors import RollbookError
@@ -97,6 +97,11 @@ class Roll:
         raise RollbookError(
             "A roll cannot be compared. Ask it something first, such as .total() or .faces()."
         )
+
+    def _is_no_number(self, *_: object) -> NoReturn:
+        raise RollbookError("A roll is not a number or a list. Ask it something first, such as .total().")
+
+    __lt__ = __le__ = __gt__ = __ge__ = __iter__ = __int__ = __radd__ = __mul__ = _is_no_number
 
     def __repr__(self) -> str:
         raise RollbookError("A roll has no text of its own. Ask it something first, such as .faces().")

@@ -74,6 +74,7 @@ def test_rules_in_a_subfolder_and_notation_in_a_variable_are_offered(load):
         ("\nimport random", "rules/game.py, line 2: this file imports random"),
         ("X = 1\nY = X / 0", "rules/game.py, line 2: ZeroDivisionError"),
         ("import nowhere_at_all", "rules/game.py, line 1: ModuleNotFoundError"),
+        ("def f(dice):\n    return dice.roll(1, 20).total == 20", "line 2: .total needs its brackets"),
         ("raise SystemExit", "rules/game.py, line 1"),
         ("X = 'café'".encode("cp1252"), "rules/game.py"),
         ("X = 1".encode("utf-16"), "UTF-8"),

@@ -11,5 +11,6 @@ def ability_score(dice: Dice) -> int:
 
 @rule
 def ability_scores(dice: Dice, rank: Annotated[int, Between(1, 6)] = 1) -> int:
-    """Roll six ability scores, and give the best, the second best, or whichever `rank` says."""
+    """Roll six ability scores, and give the best, the second best, or whichever
+    `rank` says."""
     return dice.roll(6, ability_score).drop_highest(rank - 1).highest()

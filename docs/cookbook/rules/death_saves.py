@@ -3,7 +3,9 @@ from typing import Annotated
 from rollbook import Between, Dice, Done, rule
 
 
-def save(dice: Dice, tally: tuple[int, int], dc: int) -> tuple[int, int] | Done[str]:
+def save(
+    dice: Dice, tally: tuple[int, int], dc: int
+) -> tuple[int, int] | Done[str]:
     successes, failures = tally
     d20 = dice.roll(1, 20)
     if d20.count(20):
@@ -15,6 +17,9 @@ def save(dice: Dice, tally: tuple[int, int], dc: int) -> tuple[int, int] | Done[
 
 
 @rule
-def death_saves(dice: Dice, dc: Annotated[int, Between(2, 20)] = 10) -> str:
-    """Roll a d20 each turn until three successes, three failures or a 20; a 1 fails twice."""
+def death_saves(
+    dice: Dice, dc: Annotated[int, Between(2, 20), "DC"] = 10
+) -> str:
+    """Roll a d20 each turn until three successes, three failures or a 20; a 1
+    fails twice."""
     return str(dice.loop(save, (0, 0), dc))

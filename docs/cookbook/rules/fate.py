@@ -14,7 +14,8 @@ class Outcome(Ranked):
 
 @rule
 def fate(dice: Dice, skill: Ladder = 2, opposition: Ladder = 2) -> Outcome:
-    """Add four dice of −1, 0 and +1 to the skill, and compare it with the opposition."""
+    """Add four dice of −1, 0 and +1 to the skill, and compare it with the
+    opposition."""
     shifts = dice.roll(4, (-1, 0, 1)).total() + skill - opposition
     if shifts <= 0:
         return Outcome.FAIL if shifts else Outcome.TIE

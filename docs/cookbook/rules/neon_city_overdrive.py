@@ -7,7 +7,8 @@ Pool = Annotated[int, Between(0, 12)]
 
 @rule
 def neon_city_overdrive(dice: Dice, action: Pool = 4, danger: Pool = 2) -> int:
-    """Each danger die cancels a matching action die; read the best left, plus 1 for each extra six."""
+    """Each danger die cancels a matching action die; read the best left, plus 1
+    for each extra six."""
     left = dice.roll(action, 6) - dice.roll(danger, 6)
     sixes = left.count(6)
     return 5 + sixes if sixes else left.highest()

@@ -7,5 +7,6 @@ Army = Annotated[int, Between(1, 10)]
 
 @rule
 def risk_attack(dice: Dice, attackers: Army = 3, defenders: Army = 2) -> int:
-    """Pair both sides' d6 from the top, and count the pairs where the attacker is higher."""
+    """Pair both sides' d6 from the top, and count the pairs where the attacker
+    is higher."""
     return dice.roll(attackers, 6).beats(dice.roll(defenders, 6))

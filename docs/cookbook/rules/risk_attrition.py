@@ -14,5 +14,6 @@ def clash(dice: Dice, armies: tuple[int, int]) -> tuple[int, int] | Done[int]:
 
 @rule
 def risk_attrition(dice: Dice, first: Army = 3, second: Army = 2) -> int:
-    """The lower die of each pair is lost, until a side has none; gives the first side's lead."""
+    """The lower die of each pair is lost, until a side has none; gives the
+    first side's lead."""
     return int(dice.loop(clash, (first, second)))

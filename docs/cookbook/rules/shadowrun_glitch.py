@@ -5,7 +5,9 @@ from rollbook import Between, Dice, rule
 
 @rule
 def shadowrun_glitch(
-    dice: Dice, pool: Annotated[int, Between(1, 60)] = 6, threshold: Annotated[int, Between(1, 30)] = 2
+    dice: Dice,
+    pool: Annotated[int, Between(1, 60)] = 6,
+    threshold: Annotated[int, Between(1, 30)] = 2,
 ) -> str:
     """Each 5 or 6 is a hit, and ones on half the dice or more are a glitch."""
     roll = dice.roll(pool, 6)

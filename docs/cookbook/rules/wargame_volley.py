@@ -7,7 +7,11 @@ Target = Annotated[int, Between(2, 7)]
 
 @rule
 def unsaved_wound(
-    dice: Dice, hit_on: Target = 4, wound_on: Target = 4, save_on: Target = 5, reroll_ones: bool = False
+    dice: Dice,
+    hit_on: Target = 4,
+    wound_on: Target = 4,
+    save_on: Target = 5,
+    reroll_ones: bool = False,
 ) -> int:
     """One shot must hit, then wound, then not be saved."""
     hits = dice.roll(1, 6, reroll_once=reroll_ones).count(at_least=hit_on)
@@ -24,6 +28,12 @@ def wargame_volley(
     save_on: Target = 5,
     reroll_ones: bool = False,
 ) -> int:
-    """Roll to hit, to wound and to save for each shot, and count the wounds that get through."""
-    shot = unsaved_wound.given(hit_on=hit_on, wound_on=wound_on, save_on=save_on, reroll_ones=reroll_ones)
+    """Roll to hit, to wound and to save for each shot, and count the wounds
+    that get through."""
+    shot = unsaved_wound.given(
+        hit_on=hit_on,
+        wound_on=wound_on,
+        save_on=save_on,
+        reroll_ones=reroll_ones,
+    )
     return dice.roll(shots, shot).total()

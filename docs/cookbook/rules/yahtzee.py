@@ -13,5 +13,6 @@ def _held(dice: Dice, throws: int) -> tuple[int, ...]:
 
 @rule
 def yahtzee(dice: Dice, rolls: Annotated[int, Between(1, 10)] = 3) -> int:
-    """Throw five d6, hold the commonest face and throw the rest; gives the largest group at the end."""
+    """Throw five d6, hold the commonest face and throw the rest; gives the
+    largest group at the end."""
     return len(_held(dice, rolls))

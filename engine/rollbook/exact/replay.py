@@ -182,6 +182,10 @@ class Replay(Dice):
     def _loop(self, step: Step, state: Hashable, fixed: tuple[Any, ...], counted: bool) -> Any:
         return self._next(("loop", code_of(step)), self.search.work.loop, step, state, fixed, counted)
 
+    def _reach(self, target: int, die: Any) -> Any:
+        die = self._throw(1, die, None)[3]
+        return self._next(("reach", target, die), self.search.work.reach, target, die)
+
     def take_turns(
         self,
         strike: Step,

@@ -55,4 +55,6 @@ class Tree:
                 scale = out_of // part
                 for key, weight in weights.items():
                     merged[key] += weight * scale
-        return reduced(self._results, list(merged.values()), out_of, self._error)
+        return reduced(
+            list(self._results), list(self._results.values()), list(merged.values()), out_of, self._error
+        )

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rollbook import limits
 from rollbook.cache import Cache, size_of
-from rollbook.dice import Ending, Step
+from rollbook.dice import Ending, Step, towards
+from rollbook.die import Die
 from rollbook.errors import RollbookError, TooBig
 from rollbook.exact import loops, sums
 from rollbook.exact.budget import Budget
@@ -134,6 +135,15 @@ class Work:
         key = call_key(function, (state, fixed, counted), {}) if sees_only_its_arguments else None
         rows = self.rows(step, fixed)
         return self._remember(key, lambda: loops.follow(rows, state, counted, self.precision, self.budget))
+
+    def reach(self, target: int, die: Die) -> Odds[Any]:
+        """A loop whose steps need no replay, and which all rules that have this die share."""
+
+        def row(total: int) -> Odds[Any]:
+            self.budget.spend(1 + len(die.faces) / 10)
+            return Odds([towards(target, total + face) for face in die.faces], die.weights, die.out_of)
+
+        return self._remember(("reach", target, die), loops.follow, row, 0, True, self.precision, self.budget)
 
     def turns(
         self, strike: Step, first: Any, second: Any, fixed: tuple[Any, ...], stance: Any, count_to: int

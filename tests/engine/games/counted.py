@@ -1,4 +1,3 @@
-# ruff: noqa: E501
 """Right answers for the games, counted without Rollbook or a dice library. Duels are rounded to ten places."""
 
 # fmt: off

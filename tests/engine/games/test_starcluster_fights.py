@@ -178,7 +178,7 @@ def test_hits_are_counted_to_any_wound_state(until, hits):
 def test_a_miss_is_not_counted_as_a_hit():
     dice = TypedDice("20 1")
     assert str(hits_to_stun(dice, rank=0, physical=10)) == "1 hit"
-    assert notes(dice) == ["The target has 25 of 50 left."]
+    assert notes(dice) == ["It takes 25 damage."]
 
 
 def test_the_rulings_reach_every_kind_of_fight():

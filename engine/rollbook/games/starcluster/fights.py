@@ -14,6 +14,7 @@ from rollbook.games.starcluster.wounds import (
     Physical,
     Wound,
     constitution,
+    constitution_left,
     leaves,
     penalty,
     stays_up,
@@ -88,14 +89,12 @@ def hits_to_stun(
     rulings: Rulings = Rulings(),
 ) -> Hits:
     """How many damaging blows bring a target to half its Constitution, or to another wound state."""
-    full = constitution(system, physical)
-
-    def hit(dice: Dice, lost: int) -> int | Done[None]:
-        lost += damaging_blow(dice, system, attribute, rank, modifier, rulings)
-        dice.note(f"The target has {full - lost} of {full} left.")
-        return Done(None) if wound(lost, full) >= until else lost
-
-    return Hits(dice.count_steps(hit, 0, endless="never"))
+    damage = damaging_blow.given(
+        system=system, attribute=attribute, rank=rank, modifier=modifier, rulings=rulings
+    )
+    needed = constitution(system, physical) - constitution_left(dice, system, physical, until)
+    dice.note(f"It takes {needed} damage.")
+    return Hits(dice.throws_to_reach(needed, damage, endless="never"))
 
 
 @rule

@@ -57,6 +57,11 @@ def starperc(
     dice.note(f"The target is {target}.")
     if not dice.roll(1, 100).count(at_most=target - strictly_under):
         return Outcome(Grade.FAILURE)
+    return starperc_quality(dice, modifier)
+
+
+@rule
+def starperc_quality(dice: Dice, modifier: int) -> Outcome:
     return Outcome(Grade.SUCCESS, max(0, dice.roll(1, 100).total() + modifier))
 
 
@@ -85,7 +90,13 @@ def star20(
     successes_past_twenty: Annotated[bool, "One more success for each point past 20"] = False,
 ) -> Counted:
     """Roll 4d6 − 4, add the attribute's steps and the rank, and read the successes off the total."""
-    total = dice.roll(4, 6).total() - 4 + steps(attribute) + rank + STAR20_PER_SHIFT * shift
+    bonus = steps(attribute) + rank + STAR20_PER_SHIFT * shift
+    return star20_roll(dice, bonus, modifier, successes_past_twenty)
+
+
+@rule
+def star20_roll(dice: Dice, bonus: int, modifier: int, successes_past_twenty: bool) -> Counted:
+    total = dice.roll(4, 6).total() - 4 + bonus
     dice.note(f"The total is {total}.")
     if total <= STAR20_CRITICAL_FAILURE:
         return Counted(Grade.CRITICAL_FAILURE)

@@ -21,6 +21,9 @@ class Grade(Ranked):
     CRITICAL_SUCCESS = "critical success"
 
 
+SUCCESSES = (Grade.SUCCESS, Grade.CRITICAL_SUCCESS)
+
+
 @dataclass(frozen=True)
 class Outcome:
     grade: Grade
@@ -28,7 +31,7 @@ class Outcome:
 
     @property
     def succeeded(self) -> bool:
-        return self.grade >= Grade.SUCCESS
+        return self.grade in SUCCESSES
 
     def __str__(self) -> str:
         return f"{self.grade}, quality {self.quality}" if self.succeeded else str(self.grade)
