@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import rollbook
+from rollbook import limits
 from rollbook_site.fences.extension import FENCES, MARKS
 
 MANUAL = Path(__file__).parents[1] / "docs/manual"
@@ -74,3 +75,10 @@ def test_notation_is_read_or_refused_as_its_page_says():
     for text in re.findall(r"(?m)^\| `(.*?)` \|", refused):
         with pytest.raises(rollbook.RollbookError):
             rollbook.notation(text)
+
+
+def test_the_limits_page_gives_every_limit():
+    page = read("limits")
+    stated = [value for name, value in vars(limits).items() if name.isupper()]
+    missing = [value for value in stated if not re.search(rf"(?<![\d,]){value:,}(?![\d,])", page)]
+    assert (len(stated) > 10, missing) == (True, [])

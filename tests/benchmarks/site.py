@@ -55,15 +55,18 @@ def chance(skill, keep, difficulty):
 
 
 def timed(command, cwd):
-    """Seconds, and the peak megabytes of the largest process."""
     start = time.perf_counter()
-    process = subprocess.Popen(
-        command, cwd=cwd, env=ENV | {"PYTHONPATH": str(cwd)}, stdout=subprocess.DEVNULL
+    subprocess.run(
+        command, cwd=cwd, env=ENV | {"PYTHONPATH": str(cwd)}, stdout=subprocess.DEVNULL, check=True
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert not status, command
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command, cwd):
+    """Measured from a small process, since a child's peak starts at its parent's size."""
+    script = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    peak = int(subprocess.check_output([sys.executable, "-c", script, *command], cwd=cwd, env=ENV))
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def saving_a_page(folder):
@@ -82,7 +85,7 @@ def saving_a_page(folder):
             wait_for("Serving on")
             clean, saved = [], []
             for number in range(ROUNDS):
-                clean.append(timed([*MKDOCS, "build", "-q"], folder)[0])
+                clean.append(timed([*MKDOCS, "build", "-q"], folder))
                 start = time.perf_counter()
                 with (folder / "docs/trek/roll.md").open("a", encoding="utf-8") as page:
                     page.write(f"\nEdit {number}.\n")
@@ -112,7 +115,8 @@ def pages_of_tables(folder):
         ours = write_book(folder / f"ours-{pages}", "rollbook", OURS, pages)
         theirs = write_book(folder / f"theirs-{pages}", "markdown-exec", THEIRS, pages)
         runs = [[timed([*MKDOCS, "build", "-q"], book) for book in (ours, theirs)] for _ in range(ROUNDS)]
-        (seconds, megabytes), (baseline, _) = map(min, zip(*runs, strict=True))
+        seconds, baseline = map(median, zip(*runs, strict=True))
+        megabytes = peak_megabytes([*MKDOCS, "build", "-q"], ours)
         for book in (ours, theirs):  # Skill 4, approach 2, difficulty 7.
             assert ">64.4%<" in (book / "site/2/index.html").read_text(encoding="utf-8")
         print(
@@ -129,7 +133,7 @@ def commands(folder):
     ]:
         ours = [sys.executable, "-m", "rollbook_site", *words.split()]
         theirs = [sys.executable, "-c", f"from icepool import d6, d20; print({script})"]
-        runs = [[timed(command, folder)[0] for command in (ours, theirs)] for _ in range(7)]
+        runs = [[timed(command, folder) for command in (ours, theirs)] for _ in range(7)]
         seconds, baseline = map(median, zip(*runs, strict=True))
         print(
             f"rollbook {words}: {seconds:.2f} s, against {baseline:.2f} s for an icepool script: {baseline / seconds:.1f}x"

@@ -4,6 +4,11 @@ import { all, one } from "./dom.js";
 import { Widget } from "./widget.js";
 
 export class Comparison extends Widget {
+  /** Much of the work for the starting charts serves the next ones too. @override */
+  connected() {
+    this.ask("comparison", { inputs: {} }, this);
+  }
+
   /** @override */
   async changed() {
     for (const slider of all(this, ".rb-slider")) one(slider, "b").textContent = one(slider, "input").value;

@@ -16,6 +16,11 @@ export class TableRoller extends Widget {
   /** @type {Record<string, string>} */
   marks = {};
 
+  /** A roll that nobody sees, as the build tried it. The browser compiles Python as it first runs. @override */
+  connected() {
+    this.ask(this.request, { inputs: {}, seed: 1 }, this.localName);
+  }
+
   /** @override */
   submitted() {
     this.roll({
@@ -88,6 +93,7 @@ export class Roller extends TableRoller {
 
   /** @override */
   connected() {
+    super.connected();
     this.#listCharacters();
     storage.watch("character ", () => this.#listCharacters(), this.signal);
     // The reader's plug-in, or typing that came before this script, may have changed the form already.
