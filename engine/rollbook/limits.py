@@ -12,6 +12,9 @@ DRAWS = 20_000
 BRANCHES = 500_000
 """Replays for one set of odds. Counting that needs no replay is charged at its cost in replays."""
 
+FIGHT_BRANCHES = 2_000_000
+"""The same, for solving one `take_turns` once its strikes are known."""
+
 HANDS = 200_000
 """Different hands that `faces()` or a pick may list."""
 

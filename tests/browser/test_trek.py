@@ -40,9 +40,8 @@ class Player:
         self.play("enlist", "Ash joins the crew.")
 
     def tab_to(self, control: Locator):
-        handle = control.element_handle()
         for _ in range(MOST_TABS):
-            key = handle.evaluate(
+            key = control.evaluate(
                 """control => control === document.activeElement ? null
                     : control.compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING
                     ? "Shift+Tab" : "Tab" """

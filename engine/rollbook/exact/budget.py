@@ -17,10 +17,13 @@ class Budget:
     spent = 0.0
     _report_at = 5_000.0
 
+    def __init__(self, most: int = 0) -> None:
+        self._most = most or limits.BRANCHES
+
     def spend(self, replays: float, advice: str = ADVICE) -> None:
         self.spent += replays
         if self.spent > self._report_at:
-            if self.spent > limits.BRANCHES:
-                raise TooBig(f"These odds need more than {limits.BRANCHES:,} branches. {advice}")
-            self._report_at = min(self.spent + 5_000, limits.BRANCHES)
+            if self.spent > self._most:
+                raise TooBig(f"These odds need more than {self._most:,} branches. {advice}")
+            self._report_at = min(self.spent + 5_000, self._most)
             progress.report(f"{self.spent:,.0f} branches followed")

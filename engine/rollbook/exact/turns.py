@@ -21,6 +21,7 @@ Matrix = list[list[float]]
 _OUT = -2
 _WINNERS = (0, 1, None)
 _NOISE = 1e-15
+_USUAL_ROUNDS = 20
 _ADVICE = "Give the two sides fewer states, or count fewer rounds."
 
 
@@ -53,7 +54,9 @@ class Side:
         if number == len(self.states):
             self.states.append(state)
             if number**2 > 10 * limits.STATES:
-                raise TooBig(f"One side of this fight has over {number:,} states. Keep less in its state.")
+                raise TooBig(
+                    f"One side of this fight has over {number - 1:,} states. Keep less in its state."
+                )
         return number
 
     def order(self) -> list[int] | None:
@@ -76,7 +79,9 @@ def solve(
 
     def strike(actor: Any, target: Any) -> Odds[Any]:
         if (key := identity((actor, target))) not in known:
+            before = budget.spent
             known[key] = succeeded(rows(actor, target))
+            budget.spent -= (budget.spent - before) / 2  # Half price, as the limit on states bounds them too.
             if known[key].tail > limits.TAIL:
                 raise RollbookError("A strike in take_turns must end. Move its repetition into dice.loop.")
         return known[key]
@@ -91,7 +96,10 @@ def solve(
                 seen[side.stances[-1]] = taken
         grew = sides[1].suffer(stances[0], strike) | sides[0].suffer(stances[1], strike)
 
-    chances = _endings(*sides, count_to, budget)
+    # The matrix has an allowance of its own. Its cost is known first, so a refusal still comes at once.
+    own = Budget(limits.FIGHT_BRANCHES)
+    chances = _endings(*sides, count_to, own)
+    budget.spend(own.spent / 50, _ADVICE)
     strikes = known.values()
     unfollowed = max(float(odds.tail) + odds.error for odds in strikes)
     is_certain = not count_to or all(len(odds.results) == 1 for odds in strikes)
@@ -105,6 +113,8 @@ def _endings(first: Side, second: Side, count_to: int, budget: Budget) -> dict[E
     start[0][0] = 1.0
     chances: dict[Ending, float] = {}
     strikes = [_Strikes(first, second), _Strikes(second, first)] if count_to else []
+    if sum(each.cost for each in strikes) * min(count_to, _USUAL_ROUNDS) > limits.FIGHT_BRANCHES:
+        raise TooBig(f"Counting this fight's rounds needs over {limits.FIGHT_BRANCHES:,} branches. {_ADVICE}")
     for rounds in range(1, count_to + 1):
         for winner in (0, 1):
             cells, chances[Ending(winner, rounds)] = strikes[winner].apply(cells, budget)
@@ -122,12 +132,19 @@ def _endings(first: Side, second: Side, count_to: int, budget: Budget) -> dict[E
     return chances
 
 
+def _cost(terms: int, actors: list[int]) -> float:
+    return terms * (len(actors) + 10) / 400
+
+
 class _Strikes:
     """One side's turn, applied to every cell at once."""
 
     def __init__(self, actor: Side, target: Side) -> None:
         self._actors = {s: [i for i, own in enumerate(actor.stances) if own == s] for s in target.moves}
         self._sums = {stance: self._plan(target, stance) for stance in target.moves}
+        self.cost = sum(
+            _cost(len(change), self._actors[s]) for s, plan in self._sums.items() for _, change in plan
+        )
 
     @staticmethod
     def _plan(target: Side, stance: Hashable) -> list[tuple[int | None, dict[int, float]]]:
@@ -164,7 +181,7 @@ class _Strikes:
                         terms += 1
                         total = [a + chance * b for a, b in zip(total, sources[source], strict=False)]
                 sums.append(total)
-            budget.spend(terms * (len(actors) + 10) / 400, _ADVICE)
+            budget.spend(_cost(terms, actors), _ADVICE)
             won += sum(sums.pop())
             for actor, row in zip(actors, zip(*sums, strict=True), strict=True):
                 after[actor] = row
@@ -175,7 +192,7 @@ def _finish(first: Side, second: Side, cells: Matrix, budget: Budget) -> tuple[f
     """The chances that the first wins, the second wins and nobody does, with the first to strike."""
     orders = first.order(), second.order()
     if orders[0] is None or orders[1] is None:
-        return _finish_cycles(first, second, cells, budget)
+        return _finish_cycles(first, second, cells, Budget())
     budget.spend(len(first.states) * len(second.states) / 2, _ADVICE)
     onto_first = {stance: _inflows(first, stance) for stance in first.moves}
     onto_second = {stance: _inflows(second, stance) for stance in second.moves}

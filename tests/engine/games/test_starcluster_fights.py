@@ -197,3 +197,13 @@ def test_a_saved_character_fights_with_the_first_weapon():
     assert as_fighter(InPlay(ada)) == Fighter(11, 4, 10, 27, 8, 2, Fraction(1, 5))
     with pytest.raises(Refused, match="Ada has no weapon"):
         as_fighter(InPlay(replace(ada, weapons=())))
+
+
+def test_the_toughest_characters_within_the_cap_can_fight_under_starperc():
+    """It takes 450 damage, at up to 115 a blow."""
+    first, second = Fighter(attribute=15, rank=12, physical=60), Fighter(modifier=0, physical=60)
+    odds = fight.odds(system="starperc", first=first, second=second)
+    assert (
+        min(result.rounds for result in odds if str(result.winner) == "first" and result.rounds != "over 20")
+        == 4
+    )

@@ -74,9 +74,10 @@ def starpool(
     shift: Shift = 0,
     strictly_under: bool = False,
 ) -> Counted:
-    """Roll rank + 1 d20. Each one at or under the attribute is a success."""
+    """Roll rank + 1 d20. Each at or under the attribute succeeds."""
     highest = 20 if attribute >= 20 else attribute - strictly_under
-    successes = dice.roll(max(1, rank + 1 + shift), 20).count(at_most=highest)
+    pool = max(1, rank + 1 + shift)
+    successes = dice.roll(pool, 20).count(at_most=highest)
     return counted(successes, STARPOOL_PER_SUCCESS, modifier)
 
 
