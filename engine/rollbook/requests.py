@@ -32,7 +32,7 @@ _HANDLERS = {
     "sheet.view": "sheet.view",
     "sheet.play": "sheet.play",
     "sheet.preview": "sheet.preview",
-    "sheet.edit": "sheet.edit",
+    "sheet.edit": "editor.edit",
     "odds": "commands.odds",
     "roll": "commands.roll",
     "list": "commands.rules",

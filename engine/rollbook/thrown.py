@@ -57,7 +57,6 @@ class Choice:
     best: list[int]
     taken: list[int]
     is_pick: bool
-    answered: bool
 
 
 class Pause(BaseException):
@@ -194,7 +193,7 @@ class Thrown(Dice):
         taken = best if given is None else sorted(set(given))
         if not set(taken) <= set(range(len(offered))):
             self._stop(BadAnswer(f"{ask}: there are only {len(offered)} to choose from."))
-        self.events.append(Choice(ask, offered, sizes, best, taken, is_pick, given is not None))
+        self.events.append(Choice(ask, offered, sizes, best, taken, is_pick))
         self._undecided |= given is None
         if len(taken) not in sizes:
             self._stop(NeedChoice())

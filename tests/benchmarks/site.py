@@ -83,20 +83,22 @@ def saving_a_page(folder):
 
         try:
             wait_for("Serving on")
-            clean, saved = [], []
+            clean, saved, rebuilt = [], [], []
             for number in range(ROUNDS):
                 clean.append(timed([*MKDOCS, "build", "-q"], folder))
                 start = time.perf_counter()
                 with (folder / "docs/trek/roll.md").open("a", encoding="utf-8") as page:
                     page.write(f"\nEdit {number}.\n")
+                wait_for("Building documentation")
+                noticed = time.perf_counter()
                 wait_for("Reloading browsers")
                 saved.append(time.perf_counter() - start)
+                rebuilt.append(time.perf_counter() - noticed)
         finally:
             server.terminate()
-    ours, baseline = median(saved), median(clean)
-    print(
-        f"Saving a page of our book: {ours:.2f} s, against {baseline:.2f} s for a clean build: {baseline / ours:.1f}x"
-    )
+    baseline = median(clean)
+    for what, ours in (("Saving a page of our book", median(saved)), ("The rebuild alone", median(rebuilt))):
+        print(f"{what}: {ours:.2f} s, against {baseline:.2f} s for a clean build: {baseline / ours:.1f}x")
 
 
 def write_book(folder, plugin, fence, pages):

@@ -13,7 +13,6 @@ from rollbook.html import sheet as draw
 from rollbook.html.markup import Html, button, join, tag
 from rollbook.inputs import REQUIRED, Input, inputs_of
 from rollbook.sheet import Among, Move
-from rollbook.values import to_data
 from rollbook.widgets.saves import read_character, read_file, write_file
 from rollbook.widgets.spec import Built, Spec, at
 from rollbook.widgets.throw import throw
@@ -246,7 +245,7 @@ def play(request: Request) -> dict[str, Any]:
     opened = Open(request)
     if not request["move"]:
         opened.character = read_character(opened.sheet, forms.read(opened.fields, request["inputs"]))
-        return _changed(opened, "The character is made.")
+        return changed(opened, "The character is made.")
     move = opened.move(request["move"])
     if opened.character is None and not opened.makes(move):
         raise RollbookError("Make a character first.")
@@ -260,10 +259,10 @@ def play(request: Request) -> dict[str, Any]:
         )
     opened.character = outcome.result
     faces = f" [{' '.join(reply['faces'][:60])}]" if reply["faces"] else ""
-    return _changed(opened, reply["text"] + faces) | reply
+    return changed(opened, reply["text"] + faces) | reply
 
 
-def _changed(opened: Open, text: str) -> dict[str, Any]:
+def changed(opened: Open, text: str) -> dict[str, Any]:
     opened.log = [*opened.log, text][-LOG_LINES:]
     return opened.view() | {"done": True, "html": tag("p.rb-result", text), "text": text, "faces": []}
 
@@ -279,39 +278,3 @@ def preview(request: Request) -> dict[str, Any]:
             "The odds", grids.Heading("Choice", list(ways)), list(ways.values()), tools=False
         )
     }
-
-
-def edit(request: Request) -> dict[str, Any]:
-    """Draw the editor or, on `save`, finish with it. `draft` is the character as the editor last drew it."""
-    opened = Open(request)
-    draft = request.get("draft") or to_data(opened.character)
-    for path, text in request.get("inputs", {}).items():
-        holder, key, _ = _find(opened, draft, path)
-        if text != forms.as_text(holder[key]):
-            holder[key] = text
-    if path := request.get("add"):
-        holder, key, field = _find(opened, draft, path)
-        parts = (forms.item_of(field) or field).parts()
-        fresh = {n: "" if p.default is REQUIRED else to_data(p.default) for n, p in (parts or {}).items()}
-        holder[key].append(fresh if parts else "")
-    if path := request.get("remove"):
-        holder, key, _ = _find(opened, draft, path)
-        del holder[key]
-    if request.get("finish"):
-        opened.character = read_character(opened.sheet, draft)
-        opened.status()
-        return _changed(opened, "The sheet is edited.")
-    buttons = tag("div.rb-buttons", forms.submit("Save"), button("Cancel", "cancel"))
-    return {"card": forms.form(draw.editor(opened.fields, draft), buttons, data_editor=True), "draft": draft}
-
-
-def _find(opened: Open, draft: Any, path: str) -> tuple[Any, Any, Input]:
-    """Where a dotted path leads in the draft: what holds it, its key there, and its field."""
-    holder, field = {"": draft}, Input("", opened.sheet.character)
-    key: Any = ""
-    for part in path.split("."):
-        holder = holder[key]
-        key, field = (
-            (int(part), item) if (item := forms.item_of(field)) else (part, (field.parts() or {})[part])
-        )
-    return holder, key, field
