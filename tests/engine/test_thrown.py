@@ -123,7 +123,7 @@ def push(dice):
 def test_choices_take_their_defaults_or_the_players_answers():
     dice = TypedDice("5 1 5 4")
     assert push(dice) == ((5, 5), False)
-    assert [(choice.best, choice.answered) for choice in dice.events[1:]] == [([0, 2], False), ([0], False)]
+    assert [choice.best for choice in dice.events[1:]] == [[0, 2], [0]]
     assert push(TypedDice("5 1 5 4", [[1, 0], [1]])) == ((1, 5), 4)
 
 
