@@ -130,7 +130,8 @@ def generate(seed, **options):
     return generated, pools
 
 
-@pytest.mark.parametrize("seed", range(140 * FUZZ))
+# In 1601, two mixed pools ask icepool for opposite orders.
+@pytest.mark.parametrize("seed", sorted({*range(140 * FUZZ), 1601}))
 def test_exact_odds_equal_a_plain_count(seed, monkeypatch):
     if seed % 2:  # Rolls this small would otherwise never be put to icepool.
         monkeypatch.setattr("rollbook.exact.joint._FEW_HANDS", 0)

@@ -92,6 +92,8 @@ def test_turns_equal_a_plain_chain(seed):
 
     fight = rule(lambda dice: dice.take_turns(strike, 0, 1, stance=lambda own: own > 1, count_to=count_to))
     ended, stuck = stepped(turn, (0, 0, 1), 1200)
+    if any(turns > 1100 and chance > 1e-14 for (_, turns), chance in ended.items()):  # Slow, and not stuck.
+        ended, stuck = stepped(turn, (0, 0, 1), 20_000)
     expected = totals(
         ended, lambda side, turns: Ending(side, (turns + 1) // 2 if turns <= 2 * count_to else None)
     )

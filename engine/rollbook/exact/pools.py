@@ -13,6 +13,8 @@ from rollbook.exact.sums import Counts, is_whole_sum
 from rollbook.questions import Question, View, asked_of, fold, is_whole, scorer, size, throws
 from rollbook.values import identity, in_order
 
+IsPool = Callable[[View], bool]
+
 
 class _Evaluator(icepool.MultisetEvaluator[int, int]):
     """Faces and answers go by number, as icepool must be able to sort them.
@@ -64,8 +66,15 @@ class _Evaluator(icepool.MultisetEvaluator[int, int]):
 
 
 def evaluate(questions: Sequence[Question], budget: Budget) -> Counts:
+    try:
+        return _evaluate(questions, budget, (_is_sliced, is_whole, _is_throw))
+    except icepool.ConflictingOrderError:  # Two mixed pools may want their faces in opposite orders.
+        return _evaluate(questions, budget, (_is_throw,))
+
+
+def _evaluate(questions: Sequence[Question], budget: Budget, ways_to_pool: Sequence[IsPool]) -> Counts:
     thrown = {throw for question in questions for throw in asked_of(question)}
-    pools, rewritten, ordered = _over_pools(questions)
+    pools, rewritten, ordered = _over_pools(questions, ways_to_pool)
     faces = in_order({face for _, _, _, die in thrown for face in die.faces})
     rank = {face: index for index, face in enumerate(faces)}
     if not ordered and all(map(is_whole, pools)) and all(map(is_whole_sum, questions)):
@@ -110,12 +119,18 @@ def _is_sliced(view: View) -> bool:
     return _is_sliced(view[1]) if view[0] == "ranks" else is_whole(view)
 
 
-def _over_pools(questions: Sequence[Question]) -> tuple[list[View], list[Question], bool]:
+def _is_throw(view: View) -> bool:
+    return bool(view[0] == "dice")
+
+
+def _over_pools(
+    questions: Sequence[Question], ways_to_pool: Sequence[IsPool]
+) -> tuple[list[View], list[Question], bool]:
     """The largest pools that share no throw, the questions in terms of those, and whether order matters.
 
     icepool is far quicker with a mixed pool than with its throws apart, and skips dice that are not kept.
     """
-    for is_pool in (_is_sliced, is_whole, lambda view: view[0] == "dice"):
+    for is_pool in ways_to_pool:
         pools: dict[View, int] = {}
         kinds: set[str] = set()
         rewritten = [
@@ -133,7 +148,7 @@ def _over_pools(questions: Sequence[Question]) -> tuple[list[View], list[Questio
     return list(pools), rewritten, ordered
 
 
-def _replace(view: View, is_pool: Callable[[View], bool], pools: dict[View, int], kinds: set[str]) -> View:
+def _replace(view: View, is_pool: IsPool, pools: dict[View, int], kinds: set[str]) -> View:
     if is_pool(view):
         return "dice", pools.setdefault(view, len(pools))
     kinds.add(view[0])
