@@ -16,9 +16,8 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
 
 from rollbook import RollbookError
-from rollbook_site import whole_book
-from rollbook_site.book import ENGINE, Book, assets
-from rollbook_site.browser.bundle import ASSETS
+from rollbook_site import browser, whole_book
+from rollbook_site.book import ENGINE, Book
 from rollbook_site.fences import RollbookExtension, without_fences
 from rollbook_site.project import ProjectError, rules_folder
 
@@ -54,8 +53,9 @@ class RollbookPlugin(BasePlugin[Settings]):
         fences = config.mdx_configs.get("pymdownx.superfences", {}).get("custom_fences", [])
         self.extension = RollbookExtension(taken=[fence["name"] for fence in fences])
         config.markdown_extensions.append(self.extension)  # type: ignore[arg-type]
-        config.extra_css.insert(0, f"{ASSETS}/rollbook.css")
-        script = config_options.ExtraScriptValue(f"{ASSETS}/rollbook.js")
+        self.book.scripts = scripts = browser.scripts()  # Read afresh, for whoever is editing them.
+        config.extra_css.insert(0, f"{scripts.folder}/rollbook.css")
+        script = config_options.ExtraScriptValue(f"{scripts.folder}/rollbook.js")
         script.type = "module"
         config.extra_javascript.append(script)
 
@@ -68,8 +68,8 @@ class RollbookPlugin(BasePlugin[Settings]):
                 files.remove(file)
         for file in files.documentation_pages():  # Even under --dirty, as its rules may have changed.
             file.is_modified = lambda: True  # type: ignore[method-assign]
-        for path, content in assets().items():
-            files.append(File.generated(config, f"{ASSETS}/{path}", content=content))
+        for path, content in self.book.scripts.files.items():
+            files.append(File.generated(config, f"{self.book.scripts.folder}/{path}", content=content))
 
     def on_nav(self, nav: Navigation, /, **_: Any) -> None:
         self.pages = nav.pages

@@ -21,18 +21,12 @@ _REPLY_BYTES = 100_000_000
 _NEEDS_PYTHON = re.compile(r"<rollbook-(?!log)")
 
 
-def assets() -> dict[str, bytes]:
-    """The scripts as they are, and the stylesheets as one, so that a page waits for one request."""
-    folder = Path(__file__).with_name("assets")
-    styles = b"\n".join(path.read_bytes() for path in sorted(folder.glob("*.css")))
-    return {path.name: path.read_bytes() for path in sorted(folder.glob("*.js"))} | {"rollbook.css": styles}
-
-
 class Book:
     """While `serving`, a fault is shown in the page and passed to `warn`, so that the server lives on."""
 
     def __init__(self, warn: Callable[[str], None]) -> None:
         self.serving = False
+        self.scripts = browser.scripts()
         self._warn = warn
         self._rules = Rules(None)
         self._version = ""
@@ -90,7 +84,8 @@ class Book:
 
     def finish_page(self, output: str, base: str) -> str:
         if self._published:
-            head = browser.head(self._published, base, bool(_NEEDS_PYTHON.search(output)), not self.serving)
+            widgets = bool(_NEEDS_PYTHON.search(output))
+            head = browser.head(self._published, self.scripts, base, widgets, not self.serving)
             output = re.sub(r"<head\b[^>]*>", lambda found: found[0] + head, output, count=1)
         banner = "".join(f'<p class="rb-error">{html.escape(fault)}</p>' for fault in self._faults)
         return re.sub(r"(?=<h1\b)", lambda _: banner, output, count=1) if banner else output

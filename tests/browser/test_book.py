@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from rollbook_site.browser import pyodide
+from rollbook_site.browser import pyodide, scripts
 from rollbook_site.browser.cache import cached
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -62,7 +62,7 @@ def test_each_rule_rolls_on_one_worker_and_a_seed_gives_the_hosts_roll(page, boo
             re.compile(f"^{re.escape(result[8:])}$", re.IGNORECASE)
         )
         assert roller.locator(".rb-die").evaluate_all("dice => dice.map((die) => die.dataset.face)") == faces
-    assert [url for url in workers if "rollbook" in url] == [book_url + "assets/rollbook/worker.js"]
+    assert [url for url in workers if "rollbook" in url] == [f"{book_url}{scripts().folder}/worker.js"]
 
 
 @pytest.fixture(scope="session")

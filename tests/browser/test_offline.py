@@ -1,8 +1,12 @@
 """A book with no network, and a book that changes under its reader."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
+import rollbook_site
 from browser.books import publish
 from browser.chromium import find
 from browser.server import Server
@@ -134,13 +138,26 @@ def test_with_no_service_worker_each_page_gets_its_own_rules(page, host, tmp_pat
     expect_edition(page, 111 if "Edition 111" in page.get_by_role("article").inner_text() else 222)
 
 
+def test_a_book_built_by_a_newer_rollbook_brings_its_own_scripts(page, host, tmp_path, monkeypatch):
+    page.goto(host.url)
+    expect_edition(page, 111)
+    newer = shutil.copytree(Path(rollbook_site.__file__).parent, tmp_path / "newer/rollbook_site")
+    with (newer / "assets/dom.js").open("a") as script:
+        script.write("window.isNewer = true;")
+    monkeypatch.setenv("PYTHONPATH", str(newer.parent))
+    publish_edition(tmp_path, host.url, 222)
+    follow(page, "Two")
+    page.wait_for_function("window.isNewer")
+    expect_edition(page, 222)
+
+
 def test_a_page_whose_rules_are_gone_asks_to_be_reloaded(page, host, tmp_path, problems):
     old_page = (host.directory / "index.html").read_text(encoding="utf-8")
     publish_edition(tmp_path, host.url, 222)
     page.route(host.url, lambda route: route.fulfill(body=old_page, content_type="text/html"), times=1)
     page.goto(host.url)
     expect(page.locator("rollbook-roller")).to_contain_text("The book has been updated")
-    page.evaluate("import('./assets/rollbook/python.js').then((python) => { setTimeout(python.retry) })")
+    page.locator("rollbook-roller").get_by_role("button", name="Try again").click()
     expect_edition(page, 222)
     problems.clear()
 

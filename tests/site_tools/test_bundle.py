@@ -8,7 +8,7 @@ import struct
 import pytest
 
 from rollbook.errors import RollbookError
-from rollbook_site.browser import head, publish, pyodide, write_offline
+from rollbook_site.browser import head, publish, pyodide, scripts, write_offline
 from rollbook_site.browser.archive import read_folder, unzipped, write_folder
 
 RULE = """\
@@ -84,13 +84,15 @@ def test_a_missing_submodule_fails_its_trial(rules):
     ("base", "root"), [("", "./"), (".", "./"), ("../..", "../../"), ("../../", "../../"), ("/", "/")]
 )
 def test_the_head_leads_to_the_root(base, root):
-    html = head(publish(None, []), base, widgets=True, offline=True)
-    assert f'Worker("{root}assets/rollbook/worker.js"' in html
+    html = head(publish(None, []), scripts(), base, widgets=True, offline=True)
+    assert f'Worker("{root}{scripts().folder}/worker.js"' in html
     assert f'href="{root}manifest.webmanifest"' in html
 
 
 def test_a_preview_page_with_no_widget_gets_only_the_config():
-    assert set(re.findall(r"<(\w+)", head(publish(None, []), "", widgets=False, offline=False))) == {"meta"}
+    assert set(
+        re.findall(r"<(\w+)", head(publish(None, []), scripts(), "", widgets=False, offline=False))
+    ) == {"meta"}
 
 
 def test_the_service_worker_changes_with_any_page_and_only_then(tmp_path):

@@ -2,8 +2,9 @@
 
 /** @import { Config, Report } from "./python.js" */
 
+const ASSETS = new URL("..", import.meta.url);
 // Named for where this book is, so that books on one host stay apart.
-const CACHE = `rollbook python ${new URL(".", import.meta.url)}`;
+const CACHE = `rollbook python ${ASSETS}`;
 const KEPT = ["stdlib", "wasm", "book", "engine", "snapshot"];
 
 /** A file that could not be downloaded. */
@@ -110,13 +111,13 @@ export class Downloads {
 
   /** @param {string} role */
   #url(role) {
-    return new URL(this.#config.files[role], import.meta.url).href;
+    return new URL(this.#config.files[role], ASSETS).href;
   }
 
   /** Not the file's own URL: the service worker would take this for the compressed file. @param {string} role */
   #key(role) {
     const name = this.#config.files[role] ?? `${role}.${this.#config.edition}`;
-    return new URL(`unpacked/${name}`, import.meta.url).href;
+    return new URL(`unpacked/${name}`, ASSETS).href;
   }
 
   /** @param {string} role */

@@ -5,6 +5,7 @@
  * @property {string} edition
  * @property {Record<string, string>} files
  * @property {number} size Compressed bytes that the first roll waits for.
+ * @property {string} scripts The folder of the scripts that suit this page.
  * @property {object} lock
  * @property {boolean} offline
  *
@@ -108,7 +109,8 @@ function advance() {
   if (!meta) return fail("The dice cannot roll until the book's rules build without an error.");
   /** @type {Config} */
   const config = JSON.parse(meta);
-  // After a republish, instant navigation can bring a page whose tables came from other rules.
+  // After a republish, instant navigation can bring a page that needs other scripts, or other rules.
+  if (!import.meta.url.includes(config.scripts)) return location.reload();
   const republished = config.edition !== edition;
   if (status.phase === "failed" && !republished) return;
   if (republished || isInTheWay()) stop();

@@ -9,7 +9,8 @@ const SITE = { version: "", paths: [] };
 const scope = /** @type {any} */ (self);
 
 const ROOT = new URL(".", location.href).href;
-const RUNTIME = `${ROOT}assets/rollbook/python/`;
+const ASSETS = `${ROOT}assets/rollbook/`;
+const FINGERPRINT = /\.[\da-f]{16}\b/g;
 // Named for where this book is, so that books on one host stay apart.
 const PREFIX = `rollbook site ${ROOT} `;
 const CACHE = PREFIX + SITE.version;
@@ -23,9 +24,14 @@ scope.onactivate = (/** @type {any} */ event) => event.waitUntil(activate());
 scope.onfetch = (/** @type {any} */ event) => {
   const key = keyOf(event.request.url);
   if (event.request.method !== "GET") return;
-  if (key.startsWith(RUNTIME)) event.respondWith(keptOrFetched(key, event.request));
+  if (isNamedByContent(key)) event.respondWith(keptOrFetched(key, event.request));
   else if (URLS.has(key)) event.respondWith(fetchedOrKept(key, event.request));
 };
+
+/** @param {string} url */
+function isNamedByContent(url) {
+  return url.startsWith(ASSETS) && Boolean(url.slice(ASSETS.length).match(FINGERPRINT));
+}
 
 /** One spelling for all the addresses of a file. @param {string} address */
 function keyOf(address) {
@@ -50,7 +56,7 @@ async function install() {
 
 /** @param {string} url @param {Cache} cache */
 async function copy(url, cache) {
-  const response = url.startsWith(RUNTIME)
+  const response = isNamedByContent(url)
     ? await caches.match(url) ?? await fetch(url)
     : await fetch(url, { cache: "no-cache" });
   // Some hosts keep files of their own back, such as CNAME.
@@ -58,9 +64,10 @@ async function copy(url, cache) {
   if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
   const body = await response.blob();
   if (body.type.startsWith("text/html")) {
-    const named = (await body.text()).match(/<meta name="?rollbook[^>]*>/)?.[0].match(/\w+\.\w{16}\.\w+/g) ??
-      [];
-    if (named.some((file) => !URLS.has(RUNTIME + file))) throw new Error(`${url} is from another edition`);
+    const named = (await body.text()).match(/<meta name="?rollbook[^>]*>/)?.[0].match(FINGERPRINT) ?? [];
+    if (named.some((mark) => !SITE.paths.some((path) => path.includes(mark)))) {
+      throw new Error(`${url} is from another edition`);
+    }
   }
   // A new response, because one that was redirected cannot answer a navigation.
   await cache.put(url, new Response(body));

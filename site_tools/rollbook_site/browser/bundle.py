@@ -14,10 +14,9 @@ from rollbook.errors import RollbookError
 from rollbook.library import PACKAGE, rule_files
 from rollbook_site.browser import pyodide
 from rollbook_site.browser.archive import Files, fingerprint, read_folder, xz
+from rollbook_site.browser.assets import ASSETS
 from rollbook_site.browser.cache import load, store
 from rollbook_site.browser.runtime import Runtime, book_archive, runtime
-
-ASSETS = "assets/rollbook"
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 
 from rollbook_site.browser.archive import fingerprint, read_folder, write_folder
-from rollbook_site.browser.bundle import ASSETS
+from rollbook_site.browser.assets import ASSETS, SERVICE_WORKER, SOURCE
 from rollbook_site.browser.icon import die_icon
 
-SERVICE_WORKER = "service-worker.js"
-TEMPLATE = Path(__file__).parents[1] / "assets" / SERVICE_WORKER
+TEMPLATE = SOURCE / SERVICE_WORKER
 ICON_SIZES = (192, 512)
 
 

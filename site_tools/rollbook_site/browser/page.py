@@ -2,7 +2,8 @@
 
 import json
 
-from rollbook_site.browser.bundle import ASSETS, Published
+from rollbook_site.browser.assets import ASSETS, Scripts
+from rollbook_site.browser.bundle import Published
 
 # A classic script: a module would wait behind the theme's own start-up, and Chromium runs none in a page
 # opened from disk. python.js takes over the worker and the events that it has missed, and a widget takes up
@@ -24,21 +25,23 @@ else if (document.readyState == "loading") {
 </script>"""
 
 
-def head(published: Published, base: str, widgets: bool, offline: bool) -> str:
+def head(published: Published, scripts: Scripts, base: str, widgets: bool, offline: bool) -> str:
     """HTML for the very start of <head>. `base` leads from the page to the site's root."""
     root = f"{(base or '.').rstrip('/')}/"
-    assets = f"{root}{ASSETS}"
-    config = json.dumps(published.config | {"offline": offline}, separators=(",", ":"))
+    folder = root + scripts.folder
+    config = json.dumps(
+        published.config | {"scripts": scripts.folder, "offline": offline}, separators=(",", ":")
+    )
     # The theme's own declaration would come after the first 1,024 bytes, where browsers stop looking.
     tags = ['<meta charset="utf-8">', f"<meta name=\"rollbook\" content='{config}'>"]
     if widgets:
         tags += [
-            HEAD_START % f"{assets}/worker.js",
-            *(f'<link rel="modulepreload" href="{assets}/{name}.js">' for name in ("downloads", "python")),
+            HEAD_START % f"{folder}/worker.js",
+            *(f'<link rel="modulepreload" href="{folder}/{name}.js">' for name in ("downloads", "python")),
         ]
     if offline:
         tags += [
             f'<link rel="manifest" href="{root}manifest.webmanifest">',
-            f'<link rel="apple-touch-icon" href="{assets}/icon-192.png">',
+            f'<link rel="apple-touch-icon" href="{root}{ASSETS}/icon-192.png">',
         ]
     return "\n".join(tags)
