@@ -21,6 +21,8 @@ from rollbook_site.book import ENGINE, Book
 from rollbook_site.fences import RollbookExtension, without_fences
 from rollbook_site.project import ProjectError, rules_folder
 
+from . import preview
+
 
 @contextmanager
 def failing_the_build() -> Iterator[None]:
@@ -40,6 +42,8 @@ class RollbookPlugin(BasePlugin[Settings]):
         self.pages: list[Page] = []
         self.server: LiveReloadServer | None = None
         self.watched: set[Path] = set()
+        self.templates = preview.Templates()
+        self.file_count = 0
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.book.serving = command == "serve"
@@ -62,6 +66,7 @@ class RollbookPlugin(BasePlugin[Settings]):
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         with failing_the_build():
             self.book.begin(self.folder)
+        self.file_count = len(files)
         self._watch()
         for file in files.media_files():  # A rules folder inside docs/ would be copied whole.
             if self.folder and Path(file.abs_src_path or "").resolve().is_relative_to(self.folder):
@@ -79,6 +84,7 @@ class RollbookPlugin(BasePlugin[Settings]):
 
     def on_env(self, env: Any, /, *, files: Files, **_: Any) -> None:
         self.extension.page = None
+        env.bytecode_cache = env.bytecode_cache or self.templates
         with failing_the_build():
             self.book.publish()
         chapters = [
@@ -111,6 +117,7 @@ class RollbookPlugin(BasePlugin[Settings]):
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
         self.server = server
         self._watch()
+        preview.poll_often(server, self.file_count)
 
     def _watch(self) -> None:
         """At every build, as the rules folder may be made later. An engine checkout has rules too."""

@@ -84,7 +84,7 @@ def saving_a_page(folder):
         try:
             wait_for("Serving on")
             clean, saved, rebuilt = [], [], []
-            for number in range(ROUNDS):
+            for number in range(9):
                 clean.append(timed([*MKDOCS, "build", "-q"], folder))
                 start = time.perf_counter()
                 with (folder / "docs/trek/roll.md").open("a", encoding="utf-8") as page:

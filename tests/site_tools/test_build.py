@@ -76,7 +76,7 @@ def test_an_existing_site_keeps_its_own_fences_and_its_rules_folder_is_not_copie
     assert not [name for name in built if name.startswith("code/")]
 
 
-def test_serve_follows_a_saved_rule_and_outlives_a_broken_one(book):
+def test_serve_follows_a_saved_rule_or_template_and_outlives_a_broken_rule(book):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
 
@@ -90,6 +90,10 @@ def test_serve_follows_a_saved_rule_and_outlives_a_broken_one(book):
 
     rules = book / "rules/game.py"
     (book / "rules").rename(book / "later")
+    (book / "docs/.theme").mkdir()
+    template = book / "docs/.theme/main.html"
+    template.write_text('{% extends "base.html" %}{% block footer %}Old foot{% endblock %}')
+    edit(book / "mkdocs.yml", "  name: material", "  name: material\n  custom_dir: docs/.theme")
     with subprocess.Popen([*MKDOCS, "serve", "-q", "-a", address], cwd=book, env=QUIET) as server:
         try:
             page_with("There is no rule")
@@ -101,7 +105,9 @@ def test_serve_follows_a_saved_rule_and_outlives_a_broken_one(book):
             edit(rules, "FULL = 10", "FULL = = 10")
             page_with("rules/game.py, line 8")
             edit(rules, "FULL = = 10", "FULL = 10")
-            page_with("58.3%</span>")
+            assert "Old foot" in page_with("58.3%</span>")
+            edit(template, "Old", "New")
+            page_with("New foot")
         finally:
             server.terminate()
     assert len({re.search(r"book\.\w+\.xz", page)[0] for page in (first, second)}) == 2
