@@ -1,5 +1,6 @@
 """The two interpreters that throw real faces: from a seed, and as typed in from dice on the table."""
 
+import itertools
 import random
 import re
 from abc import abstractmethod
@@ -7,7 +8,6 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any, NoReturn, TypeVar
 
 from rollbook import limits
@@ -244,8 +244,12 @@ class Thrown(Dice):
         stance: Callable[[Fighter], Hashable],
         count_to: int = 0,
     ) -> Ending:
+        taken = itertools.count(2)
+
         def turn(dice: Dice, state: tuple[int, Fighter, Fighter]) -> Any:
             side, actor, target = state
+            if dice is self:  # The exact interpreter runs this too, to see whether the fight can end.
+                self.note(f"Round {next(taken) // 2}: the {('first', 'second')[side]} acts.")
             after = strike(dice, stance(actor), target, *fixed)
             return Done(side) if isinstance(after, Done) else (1 - side, after, actor)
 
@@ -266,7 +270,7 @@ class SeededDice(Thrown):
     def _face(self, die: Die, wanted: int) -> Any:
         side = self._random.randrange(die.out_of)
         return die.faces[
-            side if die.out_of == len(die.faces) else bisect(list(accumulate(die.weights)), side)
+            side if die.out_of == len(die.faces) else bisect(list(itertools.accumulate(die.weights)), side)
         ]
 
 

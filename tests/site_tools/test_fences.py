@@ -23,6 +23,14 @@ def test_a_grid_holds_the_chance_for_each_row_and_column(convert):
 
 
 @pytest.mark.parametrize(
+    ("body", "ordered"), [("rule: swing\nof: size", True), ("rule: duel\nof: winner", False)]
+)
+def test_only_results_with_an_order_can_be_read_as_at_least(convert, body, ordered):
+    html, errors = convert(fence("odds", body))
+    assert ("At least" in html, errors) == (ordered, "")
+
+
+@pytest.mark.parametrize(
     "text",
     [
         fence("odds", GRID).replace("\n", "\r\n"),

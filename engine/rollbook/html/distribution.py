@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from enum import Enum
+from enum import Enum, StrEnum
 from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -73,8 +73,10 @@ def _visible(rows: list[Row]) -> list[Row]:
 
 
 def has_order(results: Sequence[Any]) -> bool:
-    """Words are only listed alphabetically and after numbers, so among them "at least" would mislead."""
-    return all(map(is_number, results)) or all(isinstance(result, Enum) for result in results)
+    """Among words, a `StrEnum`'s included, "at least" would mislead."""
+    return all(map(is_number, results)) or all(
+        isinstance(each, Enum) and not isinstance(each, StrEnum) for each in results
+    )
 
 
 def summary(odds: Odds[Any]) -> list[tuple[str, str]]:

@@ -133,14 +133,21 @@ def test_a_fight_is_told_blow_by_blow():
     second = Fighter(physical=32)
     assert str(fight(dice, second=second)) == "the first wins in round 4"
     assert notes(dice) == [
+        "Round 1: the first acts.",
         "The second takes 45, and is hurt.",
+        "Round 1: the second acts.",
         "The first is missed.",
+        "Round 2: the first acts.",
         "The second takes 35, and is at half.",
         "The Overdo check fails: stunned.",
+        "Round 2: the second acts.",
         "The second is stunned, and loses an action.",
+        "Round 3: the first acts.",
         "The second takes 25, and is at half.",
         "The Overdo check succeeds.",
+        "Round 3: the second acts.",
         "The first takes 25.",
+        "Round 4: the first acts.",
         "The second takes 25, and is unconscious.",
     ]
     assert dice.used == len(dice.faces)
