@@ -20,6 +20,7 @@ def edition(dice: Dice) -> int:
     return {number}
 """
 PAGE = "# {title}\n\nEdition {number}. [One](index.md) [Two](two.md)\n\n```roller\nrule: edition\n```"
+IS_WAITING = "async (url) => Boolean((await navigator.serviceWorker.getRegistration(url))?.waiting)"
 KEPT = """async ([url, text]) => {
   const { scope, active, installing, waiting } = await navigator.serviceWorker.getRegistration(url) ?? {};
   if (scope != url || active?.state != "activated" || installing || waiting) return false;
@@ -62,7 +63,16 @@ def follow(page, name):
 
 
 def wait_until_kept(page, url, number):
-    until(page, KEPT, [url, f"Edition {number}"])
+    def stop_the_old_worker():
+        """A new worker waits for this, which Chromium does not do to an idle one under a debugger."""
+        if page.evaluate(IS_WAITING, url):
+            page.wait_for_timeout(500)  # For requests under way, and in case it goes by itself.
+        if page.evaluate(IS_WAITING, url):
+            session = page.context.new_cdp_session(page)
+            session.send("ServiceWorker.enable")
+            session.send("ServiceWorker.stopAllWorkers")
+
+    until(page, KEPT, [url, f"Edition {number}"], meanwhile=stop_the_old_worker)
 
 
 def disconnect(page, server):
