@@ -150,15 +150,17 @@ def test_a_slow_request_gives_way_to_a_newer_one_on_its_lane(tab):
     assert tab.evaluate("Promise.all([slow, roll('echo', { number: 1 }, window)])") == [None, 1]
 
 
-def test_a_runaway_gives_way_to_a_roll_then_runs_until_its_limit(tab):
-    tab.clock.install()
-    tab.evaluate("window.slow = roll('for-ever', {}, window), null")
-    tab.wait_for_function("current.phase == 'working'")
-    assert tab.evaluate("roll('echo', { number: 1 })") == 1
-    tab.wait_for_function("current.phase == 'working'")
-    tab.clock.fast_forward(8_000)
-    assert "8 seconds" in tab.evaluate("slow")["error"]
-    assert tab.evaluate("roll('echo', { number: 2 })") == 2
+def test_a_runaway_gives_way_to_a_roll_then_runs_until_its_limit(page, book):
+    page.clock.install()  # Before the theme starts timers of its own, which a false clock could not cancel.
+    page.goto(book.url)
+    page.evaluate(HELPERS, book.url)
+    page.evaluate("window.slow = roll('for-ever', {}, window), null")
+    page.wait_for_function("current.phase == 'working'")
+    assert page.evaluate("roll('echo', { number: 1 })") == 1
+    page.wait_for_function("current.phase == 'working'")
+    page.clock.fast_forward(8_000)
+    assert "8 seconds" in page.evaluate("slow")["error"]
+    assert page.evaluate("roll('echo', { number: 2 })") == 2
 
 
 def test_a_worker_that_has_grown_large_is_replaced(tab):
