@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[2]
 MKDOCS = [sys.executable, "-m", "mkdocs"]
 ENV = os.environ | {"NO_MKDOCS_2_WARNING": "1"}
 ROUNDS = 3
+SAVES = 9  # More, since each lands at a different point between two polls.
 
 OURS = """```odds
 rule: trek
@@ -84,7 +85,7 @@ def saving_a_page(folder):
         try:
             wait_for("Serving on")
             clean, saved, rebuilt = [], [], []
-            for number in range(9):
+            for number in range(SAVES):
                 clean.append(timed([*MKDOCS, "build", "-q"], folder))
                 start = time.perf_counter()
                 with (folder / "docs/trek/roll.md").open("a", encoding="utf-8") as page:
