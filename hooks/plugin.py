@@ -57,9 +57,9 @@ class RollbookPlugin(BasePlugin[Settings]):
         fences = config.mdx_configs.get("pymdownx.superfences", {}).get("custom_fences", [])
         self.extension = RollbookExtension(taken=[fence["name"] for fence in fences])
         config.markdown_extensions.append(self.extension)  # type: ignore[arg-type]
-        self.book.scripts = scripts = browser.scripts()  # Read afresh, for whoever is editing them.
-        config.extra_css.insert(0, f"{scripts.folder}/rollbook.css")
-        script = config_options.ExtraScriptValue(f"{scripts.folder}/rollbook.js")
+        self.scripts = browser.scripts()  # Read afresh, for whoever is editing them.
+        config.extra_css.insert(0, f"{self.scripts.folder}/rollbook.css")
+        script = config_options.ExtraScriptValue(f"{self.scripts.folder}/rollbook.js")
         script.type = "module"
         config.extra_javascript.append(script)
 
@@ -73,8 +73,8 @@ class RollbookPlugin(BasePlugin[Settings]):
                 files.remove(file)
         for file in files.documentation_pages():  # Even under --dirty, as its rules may have changed.
             file.is_modified = lambda: True  # type: ignore[method-assign]
-        for path, content in self.book.scripts.files.items():
-            files.append(File.generated(config, f"{self.book.scripts.folder}/{path}", content=content))
+        for path, content in self.scripts.files.items():
+            files.append(File.generated(config, f"{self.scripts.folder}/{path}", content=content))
 
     def on_nav(self, nav: Navigation, /, **_: Any) -> None:
         self.pages = nav.pages
@@ -108,7 +108,7 @@ class RollbookPlugin(BasePlugin[Settings]):
     on_page_context = CombinedEvent(_hide_from_search, _restore)
 
     def on_post_page(self, output: str, /, *, page: Page, **_: Any) -> str:
-        return self.book.finish_page(output, get_relative_url(".", page.url))
+        return self.book.finish_page(output, get_relative_url(".", page.url), self.scripts)
 
     @event_priority(-100)  # The offline copy lists every file, so other plugins must have written theirs.
     def on_post_build(self, *, config: MkDocsConfig) -> None:

@@ -26,7 +26,6 @@ class Book:
 
     def __init__(self, warn: Callable[[str], None]) -> None:
         self.serving = False
-        self.scripts = browser.scripts()
         self._warn = warn
         self._rules = Rules(None)
         self._version = ""
@@ -82,10 +81,10 @@ class Book:
         except RollbookError as error:
             self._fail(str(error))
 
-    def finish_page(self, output: str, base: str) -> str:
+    def finish_page(self, output: str, base: str, scripts: browser.Scripts) -> str:
         if self._published:
             widgets = bool(_NEEDS_PYTHON.search(output))
-            head = browser.head(self._published, self.scripts, base, widgets, not self.serving)
+            head = browser.head(self._published, scripts, base, widgets, not self.serving)
             output = re.sub(r"<head\b[^>]*>", lambda found: found[0] + head, output, count=1)
         banner = "".join(f'<p class="rb-error">{html.escape(fault)}</p>' for fault in self._faults)
         return re.sub(r"(?=<h1\b)", lambda _: banner, output, count=1) if banner else output
