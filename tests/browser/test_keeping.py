@@ -176,3 +176,48 @@ def test_a_version_1_log_entry_is_shown(page, game_url):
     page.evaluate("text => localStorage['rollbook /tiny/ roll 1798900000000-1'] = text", json.dumps(entry))
     page.reload()
     expect(page.locator("tbody td:not(:first-child)")).to_have_text(["hits, pool 3", "5 2 6", "2"])
+
+
+SHOP = """
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from rollbook import Among, Dice, Sheet, rule
+
+
+@dataclass(frozen=True)
+class Buyer:
+    name: str = "Ash"
+    gold: int = 0
+    items: tuple[str, ...] = ("Rope", "Gem")
+
+
+@rule
+def sell(
+    dice: Dice, buyer: Buyer, item: Annotated[str, Among("items")], matches: int = 2, attributes: int = 3
+) -> Buyer:
+    kept = tuple(other for other in buyer.items if other != item)
+    return replace(buyer, gold=buyer.gold + matches * attributes, items=kept)
+
+
+@rule
+def find(dice: Dice, buyer: Buyer) -> Buyer:
+    return replace(buyer, items=("Map", *buyer.items))
+
+
+BUYER = Sheet("buyer", Buyer, [sell, find])
+"""
+
+
+def test_a_list_follows_the_character_and_keeps_its_choice_whatever_the_inputs_are_called(page, make_book):
+    _, url = make_book({"index.md": "```sheet\nsheet: buyer\n```"}, {"game.py": SHOP})
+    page.goto(url)
+    make(page, "Ash")
+    items = page.locator("[name=item]")
+    items.select_option("Gem")
+    page.locator("[data-move=find]").evaluate("form => form.requestSubmit()")
+    expect(items.locator("option")).to_have_text(["Map", "Rope", "Gem"])
+    press(page, "Sell")
+    expect(items.locator("option")).to_have_text(["Map", "Rope"])
+    expect(items).to_have_value("Map")
+    expect(gold(page).first).to_have_text("6")

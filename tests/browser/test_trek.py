@@ -63,10 +63,22 @@ class Player:
         return form
 
     def fill(self, move, **inputs):
-        """Tab selects what a box holds, so typing replaces it. Typing in a list chooses from it."""
+        """Tab selects what a box holds, so typing replaces it."""
         for name, value in inputs.items():
-            self.tab_to(self.form(move).locator(f"[name={name}]"))
-            self.keys.type(" " if value is True else str(value))
+            control = self.form(move).locator(f"[name={name}]")
+            self.tab_to(control)
+            if control.locator("option").count():
+                self.choose(control, value)
+            else:
+                self.keys.type(" " if value is True else str(value))
+
+    def choose(self, control: Locator, value):
+        """An initial steps through a list at any pace, where a pause would cut a whole word in two."""
+        for _ in range(control.locator("option").count()):
+            self.keys.press(value[0])
+            if control.input_value() == value:
+                return
+        pytest.fail(f"{value} is not in {control}.")
 
     def play(self, move, says, dice="", **inputs):
         if dice:
@@ -201,3 +213,34 @@ def test_a_refused_move_leaves_the_waiting_roll_to_be_picked_from(page, chapter)
     for die in (1, 2):
         status.locator(".rb-pick").nth(die).click()
         expect(status).to_contain_text("You have chosen 1" if die == 1 else "total 10")
+
+
+def test_typing_over_a_selected_number_outlasts_a_redrawn_sheet(page, chapter):
+    ash = Player(page, chapter)
+    ash.tab_to(ash.form("attempt").locator("[name=difficulty]"))
+    # A move ends with the caret in another's form, as it does when Python is slower than the player.
+    ash.sheet.locator("form[data-move=new-scene]").evaluate("form => form.requestSubmit()")
+    expect(ash.outcome).to_contain_text("Scene 2 begins")
+    ash.keys.type("12")
+    expect(ash.sheet.locator("[name=difficulty]")).to_have_value("12")
+
+
+def test_a_press_that_spans_a_redrawn_sheet_counts(page, chapter):
+    ash = Player(page, chapter)
+    ash.tab_to(ash.form("attempt").locator("[type=submit]"))
+    ash.keys.down("Space")
+    ash.sheet.locator("form[data-move=new-scene]").evaluate("form => form.requestSubmit()")
+    expect(ash.outcome).to_contain_text("Scene 2 begins")
+    ash.keys.up("Space")
+    expect(ash.outcome).to_contain_text("total")
+
+
+def test_what_is_typed_for_the_next_move_is_not_cleared_by_the_last(page, chapter):
+    ash = Player(page, chapter)
+    ash.form("attempt").evaluate("""form => {
+        form.extra_dice.value = 1;
+        form.requestSubmit();
+        form.extra_dice.value = 2;
+    }""")
+    expect(ash.outcome).to_contain_text("total")
+    expect(ash.form("attempt").locator("[name=extra_dice]")).to_have_value("2")

@@ -46,26 +46,6 @@ export function fillForm(form, values) {
   }).map(([name]) => name);
 }
 
-/**
- * Replace a part with the engine's HTML, and keep what the reader had done to it: focus, open folds, and the
- * values in forms that have a key.
- * @param {Element} part
- * @param {string} html
- */
-export function redraw(part, html) {
-  /** @param {any} node */
-  const keyOf = (node) => `${node.closest("[data-key]")?.dataset.key} ${node.localName} ${node.name ?? ""}`;
-  const focused = part.contains(document.activeElement) && keyOf(document.activeElement);
-  const before = new Map(all(part, "details, form[data-key]").map((node) => [keyOf(node), node]));
-  part.innerHTML = html;
-  for (const node of all(part, "details, form[data-key]")) {
-    const old = before.get(keyOf(node));
-    if (old && node.localName === "form") fillForm(node, readForm(old));
-    else if (old) node.open = old.open;
-  }
-  if (focused) all(part, "button, input, select, summary").find((node) => keyOf(node) === focused)?.focus();
-}
-
 /** @param {string} name @param {string} ending @param {string} text */
 export function download(name, ending, text) {
   const link = document.createElement("a");

@@ -208,7 +208,7 @@ function receive(report) {
     case "crashed":
       return abandon(`Python stopped while working on this: ${report.cause}`);
     case "reply":
-      release()?.resolve(JSON.parse(report.reply));
+      answer(JSON.parse(report.reply));
       // WebAssembly never gives memory back.
       if (report.memory > MAX_MEMORY) stop();
   }
@@ -225,18 +225,29 @@ function release() {
   return job;
 }
 
+/** @param {Job} job */
+function isSuperseded({ lane }) {
+  return Boolean(lane) && queue.some((other) => other.lane === lane);
+}
+
+/** @param {object} reply */
+function answer(reply) {
+  const job = release();
+  job?.resolve(isSuperseded(job) ? null : reply);
+}
+
 /** End the worker, which is the only way to interrupt it. A job that is still wanted will run again. */
 function stop() {
   worker?.terminate();
   worker = undefined;
   const job = release();
-  if (job?.lane && queue.some((other) => other.lane === job.lane)) job.resolve(null);
+  if (job && isSuperseded(job)) job.resolve(null);
   else if (job) queue.unshift(job);
 }
 
 /** @param {string} error */
 function abandon(error) {
-  release()?.resolve({ error });
+  answer({ error });
   stop();
   advance();
 }

@@ -1,6 +1,6 @@
 // Rollers: the full one, the one on a random table, and the button in a sentence.
 
-import { all, element, fillForm, one, readForm, redraw } from "./dom.js";
+import { all, element, fillForm, one, readForm } from "./dom.js";
 import { markRoll } from "./figures.js";
 import { record } from "./log.js";
 import * as storage from "./storage.js";
@@ -51,8 +51,7 @@ export class TableRoller extends Widget {
     this.marks = reply.marks ?? {};
     this.mark();
     if (reply.error) return this.fail(reply.error);
-    this.status.toggleAttribute("data-fresh", !roll.choices);
-    redraw(this.status, reply.html);
+    this.showRoll(reply.html, !roll.choices);
     this.last.isShort = !reply.done;
     settleBox(this, roll, reply.done);
     if (!isLogged) this.status.append(element("span", "rb-error", `The log: ${storage.NOT_SAVED}`));

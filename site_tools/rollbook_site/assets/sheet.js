@@ -1,8 +1,9 @@
 // The character sheet. Python draws it and plays its moves; this stores what comes back.
 
-import { all, download, element, fillForm, one, readForm, redraw } from "./dom.js";
+import { all, download, element, fillForm, one, readForm } from "./dom.js";
 import { record } from "./log.js";
 import { applyChoices } from "./plug-ins.js";
+import { redraw } from "./redraw.js";
 import { Save } from "./saves.js";
 import * as storage from "./storage.js";
 import { choose, newSource, settleBox } from "./throws.js";
@@ -11,7 +12,7 @@ import { Widget } from "./widget.js";
 const FILE_BYTES = 1_000_000;
 
 /**
- * @typedef {import("./throws.js").Source & {move: string, inputs: object, save: string | null}} Request
+ * @typedef {import("./throws.js").Source & {move: string, inputs: Record<string, string>, save: string | null}} Request
  * @typedef {{request: Request, logKey: string, isStored?: boolean, isOpen?: boolean, isShort?: boolean}} Play
  */
 
@@ -177,7 +178,7 @@ export class Sheet extends Widget {
 
   /** @override @param {HTMLFormElement} form */
   submitted(form) {
-    if (form.matches("[data-editor]")) return this.#then(() => this.#edit({ finish: true }));
+    if (form.hasAttribute("data-editor")) return this.#then(() => this.#edit({ finish: true }));
     if (form === this.form) return;
     const short = this.#play?.isShort && this.#play.request.move === form.dataset.move
       ? this.#play
@@ -222,13 +223,15 @@ export class Sheet extends Widget {
       this.#save.refresh(); // Another tab moved first, so this move is played on top of that one.
       return this.#playOut({ ...play, request: { ...play.request, save: this.#save.text } }, form);
     }
-    this.status.toggleAttribute("data-fresh", !play.request.choices);
-    redraw(this.status, reply.html);
+    this.showRoll(reply.html, !play.request.choices);
     if (reply.faces.length) settleBox(this, play.request, reply.done);
     if (!reply.done) return void (one(this, "[data-action=undo]").hidden = false);
     play.isStored = true;
-    // What was paid for one roll should not be paid again unawares. A number such as a difficulty stays.
+    // What was paid for one roll should not be paid again unawares. A number such as a difficulty stays,
+    // and so does what has been typed since.
+    const sent = play.request.inputs, now = readForm(form ?? null);
     for (const box of form ? all(form, "input:not([type=number]), [type=number][value='0']") : []) {
+      if (now[box.name] !== sent[box.name]) continue;
       Object.assign(box, { value: box.defaultValue, checked: box.defaultChecked });
     }
     if (reply.faces.length) record(play.logKey, { ...reply, about: reply.file.name });

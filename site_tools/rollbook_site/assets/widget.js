@@ -1,17 +1,17 @@
 // What every widget that talks to Python has: a loading line, actions, links, and odds that follow its form.
 
-import { all, element, fillForm, one, readForm, redraw } from "./dom.js";
+import { all, element, fillForm, one, readForm } from "./dom.js";
 import { offerCells, showView } from "./figures.js";
 import { linkFor, sharePanel } from "./links.js";
 import { applyChoices } from "./plug-ins.js";
 import { ask, retry, start, watch } from "./python.js";
+import { redraw } from "./redraw.js";
 
 /** @typedef {import("./links.js").Link} Link */
 
 export class Widget extends HTMLElement {
   spec = JSON.parse(this.dataset.spec ?? "{}");
   #connection = new AbortController();
-  #asked = 0;
 
   /** Aborted when the widget leaves the page. */
   get signal() {
@@ -124,6 +124,12 @@ export class Widget extends HTMLElement {
     line.append(button);
   }
 
+  /** @param {string} html @param {boolean} isFresh New dice tumble and are announced, even if they match the last. */
+  showRoll(html, isFresh) {
+    if (this.status.toggleAttribute("data-fresh", isFresh)) this.status.replaceChildren();
+    redraw(this.status, html);
+  }
+
   /** @param {string} message */
   fail(message) {
     this.status.replaceChildren(element("span", "rb-error", message));
@@ -136,11 +142,11 @@ export class Widget extends HTMLElement {
 
   /** Work out the odds for the form as it stands. Until they come, the old ones are dimmed. @param {string} name */
   async refreshOdds(name) {
-    const odds = one(this, ".rb-odds"), turn = ++this.#asked;
+    const odds = one(this, ".rb-odds");
     odds.ariaBusy = "true";
     this.closeShare();
     const reply = await this.ask(name, { inputs: readForm(this.form) }, this);
-    if (turn !== this.#asked || !reply) return undefined;
+    if (!reply) return undefined;
     odds.ariaBusy = null;
     const views = all(odds, "figure").map((figure) => figure.dataset.view);
     if (reply.error) {
