@@ -29,10 +29,11 @@ window.Worker = class extends Plain {
 window.time = (act, watched) => new Promise((resolve) => {
   const start = performance.now();
   new MutationObserver((_, observer) => {
+    if (watched.ariaBusy) return;
     observer.disconnect();
     watched.offsetHeight;
     resolve(performance.now() - start);
-  }).observe(watched, { childList: true });
+  }).observe(watched, { childList: true, attributeFilter: ["aria-busy"] });
   act();
 });
 window.nudge = (box) => {
