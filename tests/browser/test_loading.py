@@ -7,6 +7,7 @@ from browser.books import publish
 from browser.server import Server
 from browser.waiting import until
 from rollbook import limits
+from rollbook_site.browser import scripts
 
 RULES = """\
 from rollbook import Dice, rule
@@ -42,13 +43,13 @@ def nested(dice: Dice, depth: int) -> int:
 """
 PAGES = {"index.md": "# Plain\n\n[Play](play.md)", "play.md": "# Play\n\n```roller\nrule: luck\n```"}
 HELPERS = """async (url) => {
-  window.python = await import(`${url}${JSON.parse(document.head.querySelector("[name=rollbook]").content).scripts}/python.js`);
+  window.python = await import(`${url}SCRIPTS/python.js`);
   python.watch((status) => window.current = status);
   window.roll = async (rule, inputs = {}, lane) => {
     const reply = await python.ask({ ask: "roll", rule, inputs, seed: 1 }, lane);
     return reply?.data ? reply.data.result : reply;
   };
-}"""
+}""".replace("SCRIPTS", scripts().folder)
 SNAPSHOT_IS_SAVED = """async () => {
   const saved = await (await caches.open((await caches.keys())[0])).keys();
   return saved.some((key) => key.url.includes("snapshot"));

@@ -1,6 +1,7 @@
 // Installs the book's service worker, which keeps a copy for when there is no network.
 
-const ROOT = new URL("../../..", import.meta.url).href;
+import { ROOT } from "./storage.js";
+
 const SCRIPT = `${ROOT}service-worker.js`;
 
 /** @param {boolean} wanted False in a preview, which must also be rid of a built book once served here. */

@@ -157,7 +157,7 @@ export class Sheet extends Widget {
     if (!reply) return;
     preview.ariaBusy = null;
     if (reply.error) preview.replaceChildren(element("p", "rb-note", reply.error));
-    else preview.innerHTML = reply.html;
+    else redraw(preview, reply.html);
   }
 
   /** @override @param {any} control */
