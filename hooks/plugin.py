@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mkdocs.config import base, config_options
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
@@ -26,6 +25,10 @@ from rollbook_site.language import THEIRS, catalogue
 from rollbook_site.project import ProjectError, rules_folder
 
 from . import preview
+from .templates import Templates
+
+if TYPE_CHECKING:  # A build does without the server.
+    from mkdocs.livereload import LiveReloadServer
 
 _LAST = -200
 """After the plugins that settle a book's language and its pages, as mkdocs-static-i18n and the blog do."""
@@ -61,7 +64,8 @@ class RollbookPlugin(BasePlugin[Settings]):
         self.pages: list[Page] = []
         self.server: LiveReloadServer | None = None
         self.watched: set[Path] = set()
-        self.templates = preview.Templates()
+        self.templates = Templates()
+        self.conversions = preview.Conversions()
         self.file_count = 0
         self.own_content: dict[str, str] = {}
 
@@ -108,7 +112,7 @@ class RollbookPlugin(BasePlugin[Settings]):
             files.append(File.generated(config, path, content=content))
 
     @event_priority(_LAST)
-    def on_nav(self, nav: Navigation, /, *, files: Files, **_: Any) -> None:
+    def on_nav(self, nav: Navigation, /, *, files: Files, config: MkDocsConfig) -> None:
         self.pages = nav.pages
         is_built = InclusionLevel.is_in_serve if self.book.serving else InclusionLevel.is_included
         # MkDocs has its own error for a page that is not UTF-8.
@@ -117,10 +121,15 @@ class RollbookPlugin(BasePlugin[Settings]):
             for file in files.documentation_pages(inclusion=is_built)
         }
         with failing_the_build():
-            self.book.begin(sources, self.extension.tables)
+            is_working = self.book.begin(sources, self.extension.tables, self.extension.fences)
+        if is_working:
+            self.templates.compile_ahead(nav, files, config)
+        if self.book.serving:
+            self.conversions.begin(config, files, self.book.is_fresh)
 
     def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> None:
         self.extension.page = self.book.page(page.file.src_uri, page.file.content_string, page.url)
+        self.conversions.reuse(page, self.extension.page)
 
     def on_env(self, env: Any, /, *, files: Files, **_: Any) -> None:
         self.extension.page, self.extension.page_of = None, lambda text: self._page_again(text, files)
@@ -170,7 +179,7 @@ class RollbookPlugin(BasePlugin[Settings]):
 
     on_post_build = CombinedEvent(_write_rules, _write_offline)
 
-    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
+    def on_serve(self, server: "LiveReloadServer", /, **_: Any) -> None:
         self.server = server
         self._watch()
         preview.poll_often(server, self.file_count)

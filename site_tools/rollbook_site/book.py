@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,7 +16,7 @@ from rollbook.core.errors import RollbookError
 from rollbook.entries.files import data_files
 from rollbook_site import browser
 from rollbook_site.browser.archive import fingerprint, write_folder
-from rollbook_site.contents import contents
+from rollbook_site.contents import contents, fence_requests
 from rollbook_site.fences.page import Page
 from rollbook_site.rules import Rules
 
@@ -39,7 +39,9 @@ class Book:
         self._tables: list[dict[str, Any]] = []
         self._faults: list[str] = []
         self._published: browser.Published | None = None
-        self._loaded = self._halted = self._is_fresh = False
+        self._loaded = self._halted = False
+        self.is_fresh = False
+        """Whether this build has new rules, so that nothing of the last one holds."""
 
     def open(self, folder: Path | None) -> None:
         """Start a build. The last one's process and replies are kept if nothing that it read has changed."""
@@ -47,33 +49,43 @@ class Book:
         files = (root / name for root in roots for name in (*rule_files(root), *data_files(root)))
         read = {str(path): path.read_bytes() for path in files} if self.serving else {}
         version = fingerprint(read, json.dumps(language.chosen()))
-        self._is_fresh = version != self._version or not self.serving
-        if self._is_fresh:
+        self.is_fresh = False
+        if version != self._version or not self.serving:
             self._version = version
             self._restart(folder)
 
     def _restart(self, folder: Path | None) -> None:
         self._rules.close()
         self._rules = Rules(folder, language=language.chosen(), pages=lambda: self._contents)
-        self._replies = Cache(_REPLY_BYTES)
+        self._replies, self.is_fresh = Cache(_REPLY_BYTES), True
         self._rules.start()
 
-    def begin(self, sources: Mapping[str, str], plain_tables: bool) -> None:
-        """Go on, now that the pages are known. Their tables are rules too."""
+    def begin(self, sources: Mapping[str, str], plain_tables: bool, fences: Collection[str] = ()) -> bool:
+        """Go on, now that the pages are known. Their tables are rules too.
+
+        Say whether the rules have been set to work on the `fences`, which leaves the caller time to spare.
+        """
         self._contents = contents(sources, plain_tables)
         self._neighbours = {PurePosixPath(name).stem for name in sources}
-        if not self._is_fresh and self._tables != self._read_tables():
+        if not self.is_fresh and self._tables != self._read_tables():
             self._restart(self._rules.folder)
         self._pages, self._faults, self._published = [], [], None
+        ahead = fence_requests(sources.values(), fences) if self.is_fresh else []
+        self._rules.foresee([*self._naming(), *ahead])
         error = self._rules.load()
         self._loaded, self._halted = not error, False
         self._tables = self._read_tables()
         if error:
             self._fail(error)
+        return bool(ahead)
+
+    def _naming(self) -> list[dict[str, Any]]:
+        """The request that names the pages' tables, if they have any."""
+        grids = self._contents["grids"]
+        return [{"ask": "tables.named", "grids": grids}] if grids else []
 
     def _read_tables(self) -> list[dict[str, Any]]:
-        grids = self._contents["grids"]
-        return self._ask({"ask": "tables.named", "grids": grids}).get("tables", []) if grids else []
+        return [table for request in self._naming() for table in self._ask(request).get("tables", [])]
 
     def _fail(self, message: str) -> None:
         if not self.serving:

@@ -1,12 +1,16 @@
-"""The process in which rules run on the host. It reads a request on each line, and writes a reply."""
+"""The process in which rules run on the host.
 
+Its first line of input says what to load. Each later one is a list of requests, which get a line of reply
+each, or else what the book's pages hold.
+"""
+
+import gc
 import json
 import os
 import sys
 import threading
 import time
 import traceback
-from functools import cache
 from typing import Any
 
 MEMORY_BYTES = 900_000_000
@@ -45,7 +49,7 @@ class Watchdog(threading.Thread):
         os._exit(1)
 
 
-def main(folder: str | None) -> None:
+def main() -> None:
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)  # What a rule prints is for its author, and must not be taken for a reply.
     sys.stdout = sys.stderr  # This one escapes what the terminal's encoding lacks, where that one would fail.
@@ -57,9 +61,13 @@ def main(folder: str | None) -> None:
             resource.RLIMIT_DATA, (MEMORY_BYTES if hard < 0 else min(hard, MEMORY_BYTES), hard)
         )
 
+    gc.disable()  # Importing makes many objects, and no garbage.
     from rollbook import RollbookError
     from rollbook.book import library, requests
     from rollbook.core import language, limits, progress
+
+    gc.freeze()
+    gc.enable()
 
     def send(message: dict[str, Any]) -> None:
         replies.write(json.dumps(message) + "\n")
@@ -69,33 +77,42 @@ def main(folder: str | None) -> None:
         watchdog.wind()
         send({"progress": text})
 
-    @cache
-    def pages() -> Any:
-        send({"wants_pages": True})
-        return json.loads(sys.stdin.readline())
+    messages = map(json.loads, sys.stdin)
+    known_pages: Any = {}
 
-    start = json.loads(sys.stdin.readline())
+    def pages() -> Any:
+        if not known_pages:
+            send({"wants_pages": True})
+            known_pages.update(next(messages))
+        return known_pages
+
+    if not (start := next(messages, None)):
+        return None
     language.choose(start["language"])
     watchdog = Watchdog(send, limits.SECONDS)
     watchdog.start()
     watchdog.wind()
     progress.listen(report)
     try:
-        library.load(folder, pages=pages if start["has_pages"] else None)
+        library.load(start["folder"], pages=pages if start["has_pages"] else None)
     except RollbookError as error:
         return send({"error": str(error), "ended": True})
     send({})
     watchdog.rest()
-    for line in sys.stdin:
-        watchdog.wind()
-        reply = requests.answer(json.loads(line))
-        watchdog.rest()
-        send(reply)
+    for message in messages:
+        if isinstance(message, dict):
+            known_pages.update(message)
+            continue
+        for request in message:
+            watchdog.wind()
+            reply = requests.answer(request)
+            watchdog.rest()
+            send(reply)
     return None
 
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1] or None)
+        main()
     except (KeyboardInterrupt, OSError):
         os._exit(1)

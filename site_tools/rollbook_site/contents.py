@@ -1,7 +1,8 @@
 """What a book's pages hold that its rules need to know, found without converting them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from pathspec import GitIgnoreSpec
 
 from rollbook_site.fences.blocks import blocks
+from rollbook_site.fences.bodies import read_yaml
 from rollbook_site.fences.page import FenceError
 from rollbook_site.fences.pipe_tables import grid_of, is_table
 from rollbook_site.language import catalogue
@@ -43,11 +45,27 @@ class Found(NamedTuple):
     fault: str = ""
 
 
+def _lines(source: str) -> list[str]:
+    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), re.sub("\r\n?", "\n", source))
+    return text.expandtabs(4).split("\n")
+
+
+def fence_requests(sources: Iterable[str], fences: Collection[str]) -> list[dict[str, Any]]:
+    """What these fences are likely to ask, in order. Another plugin may yet change a page."""
+    requests = []
+    for lines in map(_lines, sources):
+        for block in blocks(lines):
+            if block.fence in fences and block.is_closed and not is_table(block, False):
+                with suppress(FenceError):
+                    spec, _ = read_yaml("\n".join(block.inner(lines)))
+                    requests.append({"ask": f"fence.{block.fence}", "spec": spec})
+    return requests
+
+
 def found_in(page: str, source: str, plain_tables: bool) -> Iterator[Found]:
     if "|" not in source and "table" not in source.lower():
         return
-    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), re.sub("\r\n?", "\n", source))
-    lines = text.expandtabs(4).split("\n")
+    lines = _lines(source)
     for block in blocks(lines):
         if is_table(block, plain_tables):
             try:

@@ -1,16 +1,16 @@
 """A book's rules, kept in a child process. Replacing it gives reloading, fresh caches and a way to stop."""
 
 import json
-import os
 import subprocess
-import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from rollbook_site import process
 from rollbook_site.language import catalogue
 from rollbook_site.project import CONFIGS, Project
 
@@ -40,7 +40,9 @@ class Rules:
         self._child: subprocess.Popen[str] | None = None
         self._lines: SimpleQueue[str] = SimpleQueue()
         self._failure: str | None = None
-        self._is_loading = False
+        self._is_loading = self._has_pages = False
+        self._coming: deque[str] = deque()
+        self._come: dict[str, dict[str, Any]] = {}
 
     @staticmethod
     def of(
@@ -68,17 +70,19 @@ class Rules:
         """Start the child if there is none. It loads the rules while the caller goes on."""
         if self._child or self._failure:
             return
-        paths = [str(path) for path in (self._engine, os.environ.get("PYTHONPATH")) if path]
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("child.py")), str(self.folder or "")],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-            env=os.environ | {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(paths)},
-        )
-        self._lines, self._is_loading = SimpleQueue(), True
+        self._child = process.started(self._engine)
+        self._lines, self._is_loading, self._has_pages = SimpleQueue(), True, False
         threading.Thread(target=_relay, args=(self._child, self._lines), daemon=True).start()
-        self._send({"language": self._language, "has_pages": bool(self._pages)})
+        folder = self.folder and str(self.folder)
+        self._send({"folder": folder, "language": self._language, "has_pages": bool(self._pages)})
+
+    def foresee(self, requests: Iterable[dict[str, Any]]) -> None:
+        """Have a new child work on these while the caller goes on. One that is never asked has no effect."""
+        unlike = {json.dumps(request): request for request in requests}
+        if unlike and self._is_loading and not self._coming:
+            self._send_pages()  # Nobody may be listening when the child comes to want them.
+            self._send(list(unlike.values()))
+            self._coming.extend(unlike)
 
     def load(self) -> str | None:
         """Wait for the rules to load, and say why they do not if they do not."""
@@ -90,12 +94,23 @@ class Rules:
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
         """The engine's reply. Any failure is a reply with an `error`."""
-        if error := self.load():
-            return {"error": error}
-        self._send(request)
-        return self._receive()
+        key = json.dumps(request)
+        while key not in self._come:
+            if error := self.load():
+                return {"error": error}
+            if not self._coming:
+                self._send([request])
+                self._coming.append(key)
+            answered = self._coming.popleft()
+            self._come[answered] = self._receive()
+        return self._come.pop(key)
 
-    def _send(self, message: Mapping[str, Any]) -> None:
+    def _send_pages(self) -> None:
+        if self._pages and not self._has_pages:
+            self._has_pages = True
+            self._send(self._pages())
+
+    def _send(self, message: object) -> None:
         assert self._child
         assert self._child.stdin
         # If the child has died, `_receive` reports it. Windows calls that an invalid argument.
@@ -112,8 +127,8 @@ class Rules:
             reply: dict[str, Any] = json.loads(line) if line else {"error": cause, "ended": True}
             if "progress" in reply:
                 self._progress(reply["progress"])
-            elif "wants_pages" in reply and self._pages:
-                self._send(self._pages())
+            elif "wants_pages" in reply:
+                self._send_pages()
             elif "busy" not in reply:
                 if reply.get("ended"):
                     self.close()
@@ -121,6 +136,7 @@ class Rules:
 
     def close(self) -> None:
         child, self._child, self._failure = self._child, None, None
+        self._coming.clear()
         if child:
             child.kill()
             child.wait()

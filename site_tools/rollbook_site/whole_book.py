@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatch
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -56,7 +57,8 @@ def gather(chapters: Sequence[Chapter], url: str) -> dict[str, Chapter]:
     """Each chapter by its anchor, rewritten to stand at `url`. Its widgets become plain blocks."""
     once = {_place(chapter.url): chapter for chapter in chapters}
     anchors = {place: f"page-{number}" for number, place in enumerate(once, 1)}
-    return {anchors[place]: c._replace(content=_move(c, url, anchors)) for place, c in once.items()}
+    pairs = tuple(anchors.items())
+    return {anchors[place]: c._replace(content=_move(c, url, pairs)) for place, c in once.items()}
 
 
 def _place(path: str) -> str:
@@ -64,7 +66,9 @@ def _place(path: str) -> str:
     return posixpath.normpath("/" + unquote(path).lstrip("/").removesuffix("index.html"))
 
 
-def _move(chapter: Chapter, url: str, anchors: dict[str, str]) -> str:
+@lru_cache(maxsize=500)  # A preview assembles the book again at each save.
+def _move(chapter: Chapter, url: str, pairs: tuple[tuple[str, str], ...]) -> str:
+    anchors = dict(pairs)
     anchor = anchors[_place(chapter.url)]
 
     def address(name: str, value: str) -> str:

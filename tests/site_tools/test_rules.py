@@ -106,6 +106,17 @@ def test_a_rule_stuck_in_one_operation_is_stopped(load, monkeypatch):
     assert "no answer in 1 seconds" in roll(rules, "huge")
 
 
+def test_foreseen_requests_are_answered_once_in_any_order_and_one_never_asked_has_no_effect(load, capfd):
+    crash = "\n@rule\ndef crash(dice):\n    import signal\n    signal.raise_signal(signal.SIGTERM)\n"
+    rules = load(game=POOL.replace("    return", "    print(pool)\n    return") + crash)
+    asked = [("hit", {"pool": 1}), ("hit", {"pool": 2}), ("crash", {}), ("hit", {"pool": 3})]
+    rules.start()
+    rules.foresee({"ask": "roll", "rule": name, "inputs": inputs} for name, inputs in asked)
+    assert [roll(rules, "hit", pool=pool) for pool in (2, 4, 1, 3)] == [{"damage": n} for n in (2, 4, 1, 3)]
+    assert capfd.readouterr().err.split() == ["1", "2", "4", "3"]
+    assert "crashed" in roll(rules, "crash")
+
+
 def test_a_rule_that_eats_memory_is_stopped(load):
     rules = load(game=POOL + "\n@rule\ndef greedy(dice):\n    return len('x' * 2_000_000_000)\n")
     assert "line 15: MemoryError" in roll(rules, "greedy")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
+from functools import cached_property
 from types import CodeType
 from typing import Any
 
@@ -83,7 +84,7 @@ class Condition:
         """Text that `parse` reads as this."""
         return f'{self.field} {self.sign} "{self.value}"'
 
-    @property
+    @cached_property
     def _amount(self) -> int | Fraction | None:
         return read_number(plain_number(self.value))
 
@@ -123,14 +124,18 @@ class Condition:
             return say("chance of no {field}", field=words(self.field))
         return say("chance that {condition}", condition=self)
 
+    @cached_property
+    def _members(self) -> dict[Any, bool]:
+        """Which members of enums pass, as far as any have been tested."""
+        return {}
+
     def test(self, odds: Odds[Any]) -> Callable[[Any], bool]:
         field = field_named(odds, self.field)
         compare, amount = _TESTS[self.sign], self._amount
         ordered = self.sign not in "=≠"
         word = spelling(self.value)
-        is_as_typed = amount is None and any(label(v) == self.value for v in odds.of(field).results)
-        truth = truths().get(word)
-        members: dict[Any, bool] = {}
+        truth, members = truths().get(word), self._members
+        as_typed: list[bool] = []
 
         def passes(result: Any) -> bool:
             value = getattr(result, field, None) if field != "result" else fields(result).get(field)
@@ -147,7 +152,9 @@ class Condition:
                 raise RollbookError(f"{field} has no order, so use == or !=. An enum would give it one.")
             if ordered:
                 return False
-            return compare(label(value), self.value) if is_as_typed else compare(spelling(label(value)), word)
+            if not as_typed:
+                as_typed.append(amount is None and self.value in map(label, odds.of(field).results))
+            return compare(label(value), self.value) if as_typed[0] else compare(spelling(label(value)), word)
 
         return passes
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from rollbook.book.conditions import Condition, field_named
@@ -43,9 +44,12 @@ class Measure:
     def __post_init__(self) -> None:
         self.conditions()
 
+    @cached_property
+    def _asked(self) -> list[Condition]:
+        return [Condition.parse(self.subject)] if self.kind == "chance" else []
+
     def conditions(self) -> list[Condition]:
-        asked = [Condition.parse(self.subject)] if self.kind == "chance" else []
-        return [*asked, self.given] if self.given else asked
+        return [*self._asked, self.given] if self.given else self._asked
 
     def as_keys(self) -> dict[str, str]:
         """As a fence would ask for it."""

@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, ModuleType
 
@@ -58,7 +57,7 @@ def _explained(message: str) -> RollbookError:
     return error
 
 
-class Finder(Loader):
+class Finder:
     """Finds `rules.helpers`, and lets a rule file say plain `import helpers` for the same module."""
 
     def __init__(self, folder: str) -> None:
@@ -78,9 +77,11 @@ class Finder(Loader):
             return spec
         own = f"{PACKAGE}.{name}"
         is_taken = name.partition(".")[0] in (*sys.stdlib_module_names, "icepool", "rollbook")
-        return (
-            ModuleSpec(name, self) if not is_taken and (own in self.paths or own in self.packages) else None
-        )
+        is_ours = not is_taken and (own in self.paths or own in self.packages)
+        return ModuleSpec(name, self) if is_ours else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Let Python make an ordinary module."""
 
     def exec_module(self, module: ModuleType) -> None:
         sys.modules[module.__name__] = importlib.import_module(f"{PACKAGE}.{module.__name__}")

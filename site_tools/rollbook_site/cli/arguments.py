@@ -1,0 +1,122 @@
+"""What each command takes."""
+
+import argparse
+from collections.abc import Sequence
+
+EXAMPLES = """\
+examples:
+  rollbook odds 4d6kh3
+  rollbook odds starpool attribute=9 rank=3 --of quality
+  rollbook odds starpool rank=0..5 --chance "grade >= success" --near 65%
+  rollbook roll trek skill=4 approach=2 difficulty=7 --dice 1,3,4,6
+  rollbook list
+  rollbook new my-game
+  rollbook diff main
+
+Inside a book's folder, its own rules are offered."""
+
+_COMMANDS = {
+    "odds": "show the odds of a rule or of dice notation, for one setting or many",
+    "roll": "roll a rule or dice notation, or judge dice that you threw",
+    "list": "list the rules, with their inputs",
+    "tables": "list the book's tables, with how each was read or why it was left",
+    "new": "start a book of your own",
+    "diff": "show what changed in the book's odds since a git ref",
+    "pdf": "write the book as a PDF, with a cover, contents and bookmarks",
+    "words": "write a file in which to translate or change what Rollbook says to readers",
+}
+
+
+def _add_rule(command: argparse.ArgumentParser, inputs: str) -> None:
+    command.add_argument("rule", metavar="RULE", help="a name from 'rollbook list', or notation: 2d6+1")
+    command.add_argument("inputs", metavar="name=value", nargs="*", default=[], help=inputs)
+
+
+def _add_odds(odds: argparse.ArgumentParser) -> None:
+    _add_rule(odds, "the rule's inputs; several values make a table: rank=0..5, rank=0,3,8 or system=all")
+    measure = odds.add_mutually_exclusive_group()
+    measure.add_argument("--of", metavar="FIELD", help="one field of the result, in place of them all")
+    measure.add_argument("--chance", metavar="TEST", help='the chance of one thing: "result >= 7"')
+    for name in ("mean", "median"):
+        measure.add_argument(f"--{name}", metavar="FIELD", nargs="?", const="", help=f"the {name} alone")
+    odds.add_argument("--given", metavar="TEST", help="measure only the results that pass this")
+    odds.add_argument("--versus", metavar="RULE", action="append", help="another rule, to show beside it")
+    odds.add_argument("--near", metavar="FIGURE", help="mark the setting that is nearest to this: 65%%")
+    odds.add_argument("--exact", action="store_const", const="yes", help="refuse, rather than estimate")
+    form = odds.add_mutually_exclusive_group()
+    for name in ("json", "csv"):
+        form.add_argument(
+            f"--{name}", dest="form", action="store_const", const=name, help=f"print {name.upper()}"
+        )
+
+
+def _add_roll(roll: argparse.ArgumentParser) -> None:
+    _add_rule(roll, "the rule's inputs")
+    source = roll.add_mutually_exclusive_group()
+    source.add_argument("--dice", metavar="FACES", nargs="+", help="the faces of real dice, in order: 3,18,7")
+    source.add_argument("--seed", metavar="N", type=int, help="the same seed gives the same dice")
+
+
+def _add_diff(diff: argparse.ArgumentParser) -> None:
+    diff.add_argument("ref", metavar="REF", nargs="?", default="HEAD", help="(default: HEAD)")
+    diff.add_argument("--markdown", action="store_true", help="print Markdown, for a pull request")
+    diff.add_argument("--all", action="store_true", help="every changed cell, not each table's largest")
+
+
+def _add_pdf(pdf: argparse.ArgumentParser) -> None:
+    pdf.add_argument("file", metavar="FILE", help="the PDF to write: book.pdf")
+    pdf.add_argument(
+        "--paper", type=str.lower, choices=("a4", "letter", "a5"), default="a4", help="(default: a4)"
+    )
+    pdf.add_argument("--cover", metavar="PICTURE", help="a picture to fill the cover, in place of the title")
+    pdf.add_argument(
+        "--except",
+        dest="left_out",
+        metavar="PAGES",
+        nargs="+",
+        action="extend",
+        help="pages to leave out: 'notes/*'",
+    )
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = argparse.ArgumentParser(
+        "rollbook",
+        description="Exact odds, rolls and rulebooks from rules written in Python.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="store_true", help="show Rollbook's version")
+    subcommands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands = {
+        name: subcommands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        for name, text in _COMMANDS.items()
+    }
+    _add_odds(commands["odds"])
+    _add_roll(commands["roll"])
+    _add_diff(commands["diff"])
+    _add_pdf(commands["pdf"])
+    commands["list"].add_argument("rule", metavar="RULE", nargs="?", help="one rule, with each input's range")
+    commands["new"].add_argument("folder", metavar="DIR", help="where to write it; no file is overwritten")
+    commands["words"].add_argument(
+        "language", metavar="LANGUAGE", nargs="?", help="a code, such as es or pt-BR (default: the book's)"
+    )
+    for name in ("roll", "list", "tables"):
+        commands[name].add_argument("--json", action="store_true", help="print JSON")
+    return parser, commands
+
+
+def _is_negative(word: str) -> bool:
+    """`-1d4` and `-1,0,1` are values. With a space in front, argparse takes them for values too."""
+    return word[:1] == "-" and word[1:2] in (*"0123456789dD(,",)
+
+
+def parse(given: Sequence[str]) -> argparse.Namespace | str:
+    """A command's arguments, or the text to print where no command is given."""
+    words = [f" {word}" if _is_negative(word) else word for word in given]
+    parser, commands = _parsers()
+    if words and words[0] in commands:
+        return commands[words[0]].parse_intermixed_args(words[1:])
+    from importlib.metadata import version
+
+    return f"rollbook {version('rollbook')}" if parser.parse_args(words).version else parser.format_help()
