@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -88,6 +88,8 @@ class Input:
 
     def read(self, given: Any) -> Any:
         """The value meant by a Python value, JSON data or typed text."""
+        if type(given) is int and given in self._whole_numbers:
+            return given
         if self.optional and self._is_nothing(given):
             return None
         if self.kind in (int, float, Fraction) and not (self.extras and self.options()):
@@ -114,6 +116,17 @@ class Input:
         if get_origin(self.kind) in (Union, UnionType):
             return self._either(given)
         return _guess(given)
+
+    @cached_property
+    def _limits(self) -> tuple[int, int]:
+        low, high = self.bounds.low, self.bounds.high
+        return -limits.NUMBER if low is None else low, limits.NUMBER if high is None else high
+
+    @cached_property
+    def _whole_numbers(self) -> range:
+        """Those that are taken just as they are."""
+        is_open = self.kind is int and not (self.extras and self.options())
+        return range(math.ceil(self._limits[0]), math.floor(self._limits[1]) + 1) if is_open else range(0)
 
     def _is_nothing(self, given: Any) -> bool:
         """Blank text means None, and so does "none" unless it could be a value."""
@@ -142,8 +155,7 @@ class Input:
             if not finite:
                 raise self._wrong(later("{input} must be a number, not {given}."), repr(given))
             number = Fraction(str(number))
-        low = -limits.NUMBER if self.bounds.low is None else self.bounds.low
-        high = limits.NUMBER if self.bounds.high is None else self.bounds.high
+        low, high = self._limits
         if number < low:
             raise self._wrong(
                 later("{input} must be at least {limit}, not {given}."), str(given).strip(), low
@@ -335,7 +347,7 @@ def read_inputs(inputs: Mapping[str, Input], given: Mapping[str, Any]) -> dict[s
     dotted: dict[str, dict[str, Any]] = {}
     for key, value in given.items():
         name, dot, rest = str(key).partition(".")
-        name = input_named(inputs, name).name
+        name = (inputs.get(name) or input_named(inputs, name)).name
         if dot:
             dotted.setdefault(name, {})[rest] = value
         elif name in raw:

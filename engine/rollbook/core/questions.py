@@ -1,9 +1,12 @@
-"""What each question about a roll means, for dice whose faces are known."""
+"""What each question about a roll means, for dice whose faces are known.
+
+`answer` takes the dice of each slot, and gives the answer and the dice that it rests on. Questions are
+tuples, as views are, and `kind` keeps two of different kinds from being equal.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rollbook.core.errors import RollbookError
 from rollbook.core.hands import Hand, holds
@@ -13,28 +16,10 @@ from rollbook.core.views import S, Throw, View, highest_first
 Hands = Sequence[Sequence[S]]
 
 
-@dataclass(frozen=True)
-class Question:
+class Total(NamedTuple):
     view: View
-
-    def answer(self, hands: Hands[S]) -> tuple[Any, list[S]]:
-        """The answer, given the dice of each slot, and the dice that it rests on."""
-        raise NotImplementedError
-
-    def views(self) -> tuple[View, ...]:
-        return (self.view,)
-
-    def throws(self) -> list[Throw]:
-        return [throw for view in self.views() for throw in view.throws()]
-
-    def over(self, change: Callable[[View], View]) -> "Question":
-        """The same question of other views."""
-        return replace(self, view=change(self.view))
-
-
-@dataclass(frozen=True)
-class Total(Question):
     score: Callable[[Any], int] | None = None
+    kind: str = "total"
 
     def answer(self, hands: Hands[S]) -> tuple[Any, list[S]]:
         dice = self.view.dice(hands)
@@ -58,26 +43,31 @@ def whole_score(score: object) -> int:
     return int(score)
 
 
-class Count(Question):
+class Count(NamedTuple):
+    view: View
+    kind: str = "count"
+
     def answer(self, hands: Hands[S]) -> tuple[int, list[S]]:
         dice = self.view.dice(hands)
         return len(dice), dice
 
 
-@dataclass(frozen=True)
-class Faces(Question):
+class Faces(NamedTuple):
     """With `alike`, the odds let the lowest face stand for all that it gives the same for."""
 
+    view: View
     alike: Callable[[Any], Hashable] | None = None
+    kind: str = "faces"
 
     def answer(self, hands: Hands[S]) -> tuple[Hand, list[S]]:
         dice = self.view.dice(hands)
         return in_order([each.face for each in dice]), dice
 
 
-@dataclass(frozen=True)
-class Sets(Question):
+class Sets(NamedTuple):
+    view: View
     key: Callable[[Any], Hashable] | None = None
+    kind: str = "sets"
 
     def answer(self, hands: Hands[S]) -> tuple[tuple[int, ...], list[S]]:
         groups: dict[Hashable, list[S]] = {}
@@ -87,29 +77,47 @@ class Sets(Question):
         return tuple(map(len, sets)), [each for group in sets for each in group]
 
 
-@dataclass(frozen=True)
-class Beats(Question):
+class Beats(NamedTuple):
+    view: View
     other: View
+    kind: str = "beats"
 
     def answer(self, hands: Hands[S]) -> tuple[int, list[S]]:
-        pairs = list(zip(*(highest_first(view.dice(hands)) for view in self.views()), strict=False))
+        pairs = list(zip(*(highest_first(view.dice(hands)) for view in views_of(self)), strict=False))
         wins = sum(level(mine.face) > level(theirs.face) for mine, theirs in pairs)
         return wins, [each for pair in pairs for each in pair]
 
-    def views(self) -> tuple[View, ...]:
-        return self.view, self.other
 
-    def over(self, change: Callable[[View], View]) -> "Beats":
-        return Beats(change(self.view), change(self.other))
-
-
-@dataclass(frozen=True)
-class Pick(Question):
+class Pick(NamedTuple):
     """The first of `ranked` that the view holds. Each is a hand, by the identities of its faces."""
 
+    view: View
     ranked: tuple[Hand, ...]
+    kind: str = "pick"
 
     def answer(self, hands: Hands[S]) -> tuple[int, list[S]]:
         dice = self.view.dice(hands)
         hand = [identity(face) for face in in_order([each.face for each in dice])]
         return next(index for index, part in enumerate(self.ranked) if holds(hand, part)), dice
+
+
+Question = Total | Count | Faces | Sets | Beats | Pick
+
+
+def views_of(question: Question) -> tuple[View, ...]:
+    return (question.view, question.other) if type(question) is Beats else (question.view,)
+
+
+def throws_of(question: Question) -> list[Throw]:
+    return (
+        question.view.throws() + question.other.throws()
+        if type(question) is Beats
+        else question.view.throws()
+    )
+
+
+def over(question: Question, change: Callable[[View], View]) -> Question:
+    """The same question of other views."""
+    if type(question) is Beats:
+        return Beats(change(question.view), change(question.other))
+    return tuple.__new__(type(question), (change(question.view), *question[1:]))

@@ -1,7 +1,7 @@
 """Refusing, as it is loaded, a rule file that could give two answers for the same dice."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rollbook.core.errors import REPEATABLE, RollbookError
 
@@ -12,13 +12,20 @@ _MODULES = frozenset(
 CHANCY = frozenset(["_random", "random", "secrets", "time", "uuid"])
 """What a rule may not use, wherever its file is."""
 _BUILTINS = frozenset(["__import__", "hash", "id", "input", "open"])
+_SUSPECTS = frozenset(
+    [ast.Call, ast.Compare, ast.For, ast.Global, ast.Import, ast.ImportFrom, ast.comprehension]
+)
 
 
-def check_source(tree: ast.AST, place: str, defined: Iterable[str] = ()) -> None:
+def check_source(tree: ast.AST, place: str) -> None:
     """Refuse a rule file that reaches for chance, the clock, files or changing globals."""
-    own = {*defined, *(node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))}
+    check_nodes(list(ast.walk(tree)), place)
+
+
+def check_nodes(nodes: Sequence[ast.AST], place: str, defined: Iterable[str] = ()) -> None:
+    own = {*defined, *[node.name for node in nodes if type(node) is ast.FunctionDef]}
     own |= {"hash"} if "__hash__" in own else set()
-    for node in ast.walk(tree):
+    for node in [each for each in nodes if type(each) in _SUSPECTS]:
         found: list[str] = []
         if isinstance(node, ast.Import):
             found = [f"imports {a.name}" for a in node.names if a.name.partition(".")[0] in _MODULES]

@@ -1,9 +1,11 @@
-"""Views: which of the dice on the table a roll holds, such as the best three of one throw."""
+"""Views: which of the dice on the table a roll holds, such as the best three of one throw.
+
+They are tuples, which are quick to make and to hash.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from rollbook.core.die import Die
 from rollbook.core.errors import RollbookError
@@ -26,8 +28,7 @@ def highest_first(dice: Iterable[S]) -> list[S]:
     return sorted(listed, key=lambda each: each.face if whole else order(each.face), reverse=True)
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     """Which faces are meant: those equal to one of `faces` or known by one of `keys`, within the bounds."""
 
     faces: tuple[Any, ...] | None = None
@@ -45,15 +46,14 @@ class Match:
         return bool(fits) == self.wanted
 
 
-@dataclass(frozen=True)
-class Throw:
+class Throw(NamedTuple):
     """All the dice of one throw. `slot` is its place among the throws of a roll.
 
     For cards, `left` counts each face in the deck that they were drawn from.
     """
 
     slot: int
-    count: int
+    count: int  # type: ignore[assignment]
     die: Die
     left: tuple[int, ...] = ()
 
@@ -73,19 +73,16 @@ class Throw:
         return change(self)
 
 
-@dataclass(frozen=True)
-class _Pair:
+class Both(NamedTuple):
     left: "View"
     right: "View"
 
     def throws(self) -> list[Throw]:
         return self.left.throws() + self.right.throws()
 
-    def over(self, change: "Callable[[Throw], View]") -> Any:
-        return type(self)(self.left.over(change), self.right.over(change))
+    def over(self, change: "Callable[[Throw], View]") -> "View":
+        return Both(self.left.over(change), self.right.over(change))
 
-
-class Both(_Pair):
     def dice(self, hands: Sequence[Sequence[S]]) -> list[S]:
         return self.left.dice(hands) + self.right.dice(hands)
 
@@ -94,8 +91,18 @@ class Both(_Pair):
         return None if left is None or right is None else left + right
 
 
-class Cancel(_Pair):
-    """The left, less one die for each of the same face in the right."""
+class Cancel(NamedTuple):
+    """The left, less one die for each of the same face in the right. `kind` makes it unequal to a `Both`."""
+
+    left: "View"
+    right: "View"
+    kind: str = "cancel"
+
+    def throws(self) -> list[Throw]:
+        return self.left.throws() + self.right.throws()
+
+    def over(self, change: "Callable[[Throw], View]") -> "View":
+        return Cancel(self.left.over(change), self.right.over(change))
 
     def dice(self, hands: Sequence[Sequence[S]]) -> list[S]:
         mine, theirs = self.left.dice(hands), self.right.dice(hands)
@@ -118,20 +125,15 @@ def refuse_twins(faces: Sequence[Any]) -> None:
         )
 
 
-@dataclass(frozen=True)
-class _Part:
+class Only(NamedTuple):
     inner: "View"
+    match: Match
 
     def throws(self) -> list[Throw]:
         return self.inner.throws()
 
-    def over(self, change: "Callable[[Throw], View]") -> Any:
-        return replace(self, inner=self.inner.over(change))
-
-
-@dataclass(frozen=True)
-class Only(_Part):
-    match: Match
+    def over(self, change: "Callable[[Throw], View]") -> "View":
+        return Only(self.inner.over(change), self.match)
 
     def dice(self, hands: Sequence[Sequence[S]]) -> list[S]:
         return [each for each in self.inner.dice(hands) if self.match(each.face)]
@@ -140,12 +142,18 @@ class Only(_Part):
         return None
 
 
-@dataclass(frozen=True)
-class Ranks(_Part):
+class Ranks(NamedTuple):
     """A slice of the dice, highest first."""
 
+    inner: "View"
     start: int
     stop: int
+
+    def throws(self) -> list[Throw]:
+        return self.inner.throws()
+
+    def over(self, change: "Callable[[Throw], View]") -> "View":
+        return Ranks(self.inner.over(change), self.start, self.stop)
 
     def dice(self, hands: Sequence[Sequence[S]]) -> list[S]:
         return highest_first(self.inner.dice(hands))[self.start : self.stop]
@@ -168,7 +176,7 @@ def possible_faces(view: View) -> list[Any]:
         case Throw():
             return list(view.die.faces)
         case Only():
-            return list(filter(view.match, possible_faces(view.inner)))
+            return [face for face in possible_faces(view.inner) if view.match(face)]
         case Ranks():
             return possible_faces(view.inner)
         case Cancel():
@@ -185,4 +193,4 @@ def moved(view: View, slots: Sequence[int]) -> View:
     """The view, with the throw in each slot moved to another."""
     if list(slots) == list(range(len(slots))):
         return view
-    return view.over(lambda throw: replace(throw, slot=slots[throw.slot]))
+    return view.over(lambda throw: Throw(slots[throw.slot], throw.count, throw.die, throw.left))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from rollbook.core import limits
 from rollbook.core.cache import Cache, size_of
-from rollbook.core.errors import RollbookError, TooBig, explain
+from rollbook.core.errors import Refused, RollbookError, TooBig, explain
 from rollbook.core.odds import Odds
 from rollbook.core.remembering import SHELF
 from rollbook.core.rule import Rule
@@ -18,6 +18,7 @@ from rollbook.exact.solving.flow import Uncountable
 from rollbook.exact.stepping.freezing import Unfreezable
 
 T = TypeVar("T")
+_Key = tuple[Rule[..., Any], float, int]
 _SET_ORDER = (
     "The odds depend on the order of this set, which differs from one computer to the next. "
     "Use a list or a tuple, or sort it."
@@ -66,10 +67,20 @@ def _are_alike(first: Odds[Any], second: Odds[Any]) -> bool:
     return all(not gap or gap / whole < slack for gap in gaps)
 
 
+def _retold(error: RollbookError, key: _Key, task: Callable[[Memory], Any]) -> RollbookError:
+    """The way to an error is lost in a counted loop. Following it in full finds it, if that is quick."""
+    try:
+        _in_memory({}, key, task, Lessons(counting=False, branches=limits.BRANCHES // 10))
+    except RollbookError as retold:
+        if not isinstance(retold, TooBig) or type(retold) is type(error):
+            return retold
+    return error
+
+
 def _in_memory(
-    memories: dict[Any, Memory], key: tuple[Rule[..., Any], float, int], task: Callable[[Memory], T]
+    memories: dict[Any, Memory], key: _Key, task: Callable[[Memory], T], lessons: Lessons | None = None
 ) -> tuple[T, Memory]:
-    lessons, memory = Lessons(), memories.pop(key, None)
+    lessons, memory = lessons or Lessons(), memories.pop(key, None)
     while True:
         is_used = memory is not None
         memory = memory or Memory(*key, lessons)
@@ -80,8 +91,11 @@ def _in_memory(
             lessons.counting = is_used
         except Restart:
             pass
-        except TooBig:
-            if not (is_used and memory.budget.is_spent):
+        except RollbookError as error:
+            is_spent = isinstance(error, TooBig) and memory.budget.is_spent
+            if memory.has_counted and not is_spent and type(error) not in (TooBig, Refused):
+                raise _retold(error, key, task) from None
+            if not (is_used and is_spent):
                 raise
         else:
             if memory.lessons.counting and memory.lessons.finer == 1:  # Either can change a tail.

@@ -47,6 +47,8 @@ class Lessons:
     by_identity: bool = False
     counting: bool = True
     finer: float = 1
+    branches: int = 0
+    """A smaller budget than usual."""
     kinds: dict[Die, Kinds] = field(default_factory=dict)
 
 
@@ -56,7 +58,7 @@ class Memory:
         self.world = World(lessons.by_identity)
         self.world.admit(rule)
         self.world.is_in_use = True
-        self.budget = Budget()
+        self.budget = Budget(lessons.branches)
         self.trial = Trial(order, place_of(inspect.unwrap(rule.function)))
         self._precision = precision
         self._calls = Asides(
@@ -64,6 +66,10 @@ class Memory:
         )
         self._finished: dict[Hashable, Odds[Any]] = {}
         self._results: dict[Const, tuple[Hashable, Any]] = {}
+
+    @property
+    def has_counted(self) -> bool:
+        return self._calls.has_stopped
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -91,8 +97,7 @@ class Memory:
         calls, outer = self._calls, self._calls.recursion
         calls.recursion, guesses = Recursion(), calls.guesses_used
         try:
-            with calls.replay.aside():
-                return task(*args)
+            return calls.replay.aside(task, *args)
         except BaseException as error:
             if isinstance(error, Exception) and not isinstance(error, Overspent):
                 raise

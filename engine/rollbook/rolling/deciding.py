@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rollbook.core.questions import Question
+from rollbook.core.questions import Question, views_of
 from rollbook.core.roll import Throws
 from rollbook.core.values import is_number
 from rollbook.core.views import Both, Cancel, Match, Only, Ranks, View
@@ -12,11 +12,11 @@ from rollbook.rolling.happenings import Landed
 def mark_deciding(asked: Sequence[tuple[Question, Throws]]) -> None:
     """Call it once the rule has ended, as a later question may count a die that an earlier one did not."""
     for question, throws in asked:
-        for view in question.views():
+        for view in views_of(question):
             for die in _cancelling(view, throws):
                 die.deciding = True
     for question, throws in asked:
-        if len(question.views()) == 1:  # Of two sides, a die with no opposite was never looked at.
+        if len(views_of(question)) == 1:  # Of two sides, a die with no opposite was never looked at.
             looked_at, match = _looked_at(question.view, throws)
             if not any(die.counted or die.deciding for die in looked_at):
                 for die in _nearest(looked_at, match):

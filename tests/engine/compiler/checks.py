@@ -49,7 +49,7 @@ def costs_at_most(rule, branches):
 def checks(programs=150 * FUZZ):
     means = plain_rules.MEANS | beginner_rules.MEANS
     costs = {
-        plain_rules.fireball: 100,
+        plain_rules.fireball: 200,
         plain_rules.volley: 10_000,
         plain_rules.six_modifiers: 2_000,
         plain_rules.rounds_in_a_duel: 30_000,

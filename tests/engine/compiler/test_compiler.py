@@ -30,7 +30,7 @@ def best_after(dice, throws: int):
 
 
 def test_a_refusal_does_not_depend_on_what_was_asked_before(monkeypatch):
-    monkeypatch.setattr(limits, "BRANCHES", 12_000)
+    monkeypatch.setattr(limits, "BRANCHES", 2_000)
 
     def answered(sizes):
         found = set()
@@ -40,7 +40,7 @@ def test_a_refusal_does_not_depend_on_what_was_asked_before(monkeypatch):
                     found |= {size} if best_after.odds(throws=size) else set()
         return found
 
-    sizes = range(1, 25, 2)
+    sizes = range(1, 40, 3)
     alone = {size for size in sizes if answered([size])}
     assert set() < alone < set(sizes)
     assert answered(sizes) == answered(sizes[::-1]) == alone

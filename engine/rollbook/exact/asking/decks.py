@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 from rollbook.core.die import Die
-from rollbook.core.questions import Question
+from rollbook.core.questions import Question, over, throws_of
 from rollbook.core.views import shape
 from rollbook.exact.counting.dealing import lumps_of
 from rollbook.exact.guarding.world import Restart
@@ -31,10 +31,10 @@ class Decks:
 
     def respect(self, question: Question) -> None:
         """Make sure that each kind is all alike to this question."""
-        decks = {throw.die for throw in question.throws() if throw.left}
+        decks = {throw.die for throw in throws_of(question) if throw.left}
         if not decks:
             return
-        question = question.over(shape)
+        question = over(question, shape)
         if question in self._respected:
             return
         _, lumps = lumps_of((question,))

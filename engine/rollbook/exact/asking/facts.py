@@ -1,94 +1,136 @@
 """Dice that have been thrown and not looked at. All that is known of them is the answers so far."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
+from itertools import product
 from typing import Any
 
-from rollbook.core.questions import Question
+from rollbook.core.questions import Question, over
 from rollbook.core.roll import Throws
 from rollbook.core.values import Token, identity
 from rollbook.core.views import moved
 from rollbook.exact.budget import Budget
 from rollbook.exact.counting.joint import Table, joint
-from rollbook.exact.solving.graph import Row
+from rollbook.exact.solving.graph import Row, merged
+
+
+class Among(frozenset[int]):
+    """An answer that is known only to be one of these, as all that the rule did with it was to compare it."""
+
+
+class Held(Token):
+    """Stands for a throw that can go only one way, so that there is nothing to learn of it."""
+
+
+Slots = tuple[Held | None, ...]
 
 
 class Facts(Token):
-    """Questions about some throws, and their answers. `next` is what has been found for each further one."""
+    """Questions about some throws, and their answers. `next` is what has been found for each further one.
 
-    def __init__(self, questions: tuple[Question, ...], answers: tuple[Any, ...]) -> None:
+    `slots` has one for each of the throws, which is None unless it is held.
+    """
+
+    def __init__(self, slots: Slots, questions: tuple[Question, ...], answers: tuple[Any, ...]) -> None:
+        self.slots = slots
         self.questions = questions
         self.answers = answers
         self.next: dict[Question, Row] = {}
 
 
 class Hidden:
-    """One throw. Those that one question has joined are `peers`, in the order of their slots in the facts."""
+    """The throws that questions have joined. A roll knows each of its own by a `Hidden` and a slot in it.
 
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
-        self.peers: tuple[Hidden, ...] | None = None
+    Once they are joined to others, they are in `joined`, from the slot `offset` on.
+    """
+
+    __slots__ = ("facts", "joined", "offset")
+
+    def __init__(self, facts: Facts | None, joined: "Hidden | None" = None, offset: int = 0) -> None:
+        self.facts: Any = facts
+        self.joined = joined
+        self.offset = offset
 
 
-class Held(Token):
-    """Stands for a throw that can go only one way, so that there is nothing to learn of it."""
-
-    facts = Facts((), ())
-    peers = None
+def found_in(hidden: Hidden, slot: int) -> tuple[Hidden, int]:
+    while hidden.joined:
+        hidden, slot = hidden.joined, slot + hidden.offset
+    return hidden, slot
 
 
 class Knowledge:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        self._facts: dict[tuple[Question, ...], dict[Hashable, Facts]] = {}
+        self._facts: dict[Hashable, dict[Hashable, Facts]] = {}
         self._tables: dict[tuple[Question, ...], Table] = {}
-        self.nothing = self._of((), ())
+        self.nothing = self._of((None,), (), ())
 
-    def _of(self, questions: tuple[Question, ...], answers: tuple[Any, ...]) -> Facts:
-        return self._facts.setdefault(questions, {}).setdefault(identity(answers), Facts(questions, answers))
+    def _of(self, slots: Slots, questions: tuple[Question, ...], answers: tuple[Any, ...]) -> Facts:
+        known, key = self._facts.setdefault((slots, questions), {}), answers and identity(answers)
+        return known.get(key) or known.setdefault(key, Facts(slots, questions, answers))
 
-    def gather(self, question: Question, throws: Throws) -> tuple[Question, Facts, Throws]:
-        """The question and the facts, with one set of slots for these throws and their peers."""
-        if throws == (throws[0].peers or throws[:1]):
-            return question, throws[0].facts, throws
-        peers: list[Hidden] = []
-        questions: list[Question] = []
-        answers: list[Any] = []
+    def gather(self, question: Question, throws: Throws) -> tuple[Question, Facts, dict[Hidden, int]]:
+        """The question and the facts, with one set of slots for all that is joined, and where each begins."""
+        starts: dict[Hidden, int] = {}
+        slots: Slots = ()
+        places: list[Any] = []
         for throw in throws:
-            if throw not in peers:
-                own = throw.peers or (throw,)
-                shift = partial(moved, slots=range(len(peers), len(peers) + len(own)))
-                questions += [each.over(shift) for each in throw.facts.questions]
-                answers += throw.facts.answers
-                peers += own
-        asked = question.over(partial(moved, slots=[peers.index(throw) for throw in throws]))
-        return asked, self._of(tuple(questions), tuple(answers)), tuple(peers)
+            if type(throw) is not Held:
+                hidden, slot = found_in(*throw)
+                if hidden not in starts:
+                    starts[hidden] = len(slots)
+                    slots += hidden.facts.slots
+                throw = starts[hidden] + slot
+            places.append(throw)
+        for at, throw in enumerate(places):
+            if type(throw) is Held:
+                slots += (throw,) * (throw not in slots)
+                places[at] = slots.index(throw)
+        if places != list(range(len(places))):
+            question = over(question, partial(moved, slots=places))
+        if len(starts) == 1 and (facts := hidden.facts).slots == slots:
+            return question, facts, starts
+        questions, answers = list[Question](), list[Any]()
+        for hidden, start in starts.items():
+            shift = partial(moved, slots=range(start, len(slots)))
+            questions += [over(each, shift) for each in hidden.facts.questions]
+            answers += hidden.facts.answers
+        return question, self._of(slots, tuple(questions), tuple(answers)), starts
 
     def answers(self, question: Question, facts: Facts) -> Row:
         """The odds of each answer, given the facts."""
         if row := facts.next.get(question):
             return row
-        if question in facts.questions:
-            return Row([facts.answers[facts.questions.index(question)]], [1], 1)
+        for asked, answer in zip(facts.questions, facts.answers, strict=True):
+            if asked == question and type(answer) is not Among:
+                return Row([answer], [1], 1)
         questions = (*facts.questions, question)
         table = self._tables.get(questions) or self._tables.setdefault(
             questions, joint(questions, self._budget)
         )
-        answers, weights = table.following[identity(facts.answers) if facts.answers else ()]
-        row = facts.next[question] = Row(answers, weights, sum(weights))
+        if Among in map(type, facts.answers):
+            each_way = product(*[each if type(each) is Among else [each] for each in facts.answers])
+            keys = list(map(identity, each_way))
+            self._budget.spend(len(keys) / 4)
+            answers, weights = list[Any](), list[int]()
+            for some, theirs in filter(None, map(table.following.get, keys)):
+                answers += some
+                weights += theirs
+            row = merged(keys := list(map(identity, answers)), weights, sum(weights), 0)
+            row.targets = list(dict(zip(keys, answers, strict=True)).values())
+        else:
+            answers, weights = table.following[facts.answers and identity(facts.answers)]
+            row = Row(answers, weights, sum(weights))
+        facts.next[question] = row
         return row
 
-    def learning(self, question: Question, facts: Facts, peers: Throws) -> Callable[[Any], None]:
-        """What tells these throws the answer."""
-        is_new = question not in facts.questions
-        questions = (*facts.questions, question) if is_new else facts.questions
-        known = self._facts.setdefault(questions, {})
-
-        def learn(answer: Any) -> None:
-            answers = (*facts.answers, answer) if is_new else facts.answers
-            learnt = known.get(key := identity(answers)) or known.setdefault(key, Facts(questions, answers))
-            for each in peers:
-                if type(each) is Hidden:
-                    each.facts, each.peers = learnt, peers if len(peers) > 1 else None
-
-        return learn
+    def learn(self, question: Question, facts: Facts, starts: dict[Hidden, int], answer: Any) -> None:
+        """Tell these throws the answer, unless there was no other."""
+        if len((facts.next.get(question) or self.answers(question, facts)).targets) > (
+            len(answer) if type(answer) is Among else 1
+        ):
+            facts = self._of(facts.slots, (*facts.questions, question), (*facts.answers, answer))
+        first = None
+        for hidden, start in starts.items():
+            hidden.facts, hidden.joined, hidden.offset = (None, first, start) if first else (facts, None, 0)
+            first = first or hidden

@@ -1,7 +1,6 @@
 """The dice that a rule is given when its odds are wanted. They show no faces, and each question is a fork."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -12,13 +11,13 @@ from rollbook.core.die import Die, as_die, held, throw_again
 from rollbook.core.errors import RollbookError
 from rollbook.core.hands import Hand, parts
 from rollbook.core.loops import Done, Ending, Step
-from rollbook.core.questions import Faces, Pick, Question, Total, whole_score
+from rollbook.core.questions import Faces, Pick, Question, Sets, Total, over, whole_score
 from rollbook.core.roll import Roll, Throws
 from rollbook.core.rule import Rule
 from rollbook.core.values import as_result, identity
 from rollbook.core.views import Throw, View, possible_faces, shape
 from rollbook.exact.asking.decks import Decks, gathered
-from rollbook.exact.asking.facts import Held, Hidden, Knowledge
+from rollbook.exact.asking.facts import Among, Facts, Held, Hidden, Knowledge, found_in
 from rollbook.exact.compiling.toolkit import Reading
 from rollbook.exact.counting import again
 from rollbook.exact.counting.listing import count_hands, count_picks, every_pick, hands_as_read
@@ -49,6 +48,9 @@ class UnseenDice(Dice):
     def __init__(self, calls: "Asides", decks: Decks) -> None:
         self._decks = decks
         self._certainties: dict[Throw, Roll] = {}
+        self._top: tuple[Throws, Deck] | None = None
+        """One card that is about to be asked a question, and its deck."""
+        self._of_cards: dict[Question, dict[int, Any]] = {}
         self._calls = calls
         self._replay = calls.replay
         self._knowledge = Knowledge(calls.budget)
@@ -67,7 +69,7 @@ class UnseenDice(Dice):
 
     def _place(self, count: int, die: Die) -> Roll:
         if count and len(die.faces) > 1:
-            return Roll(self, Throw(0, count, die), (Hidden(self._knowledge.nothing),))
+            return Roll(self, Throw(0, count, die), ((Hidden(self._knowledge.nothing), 0),))
         return self._certain(Throw(0, count, die))
 
     def _certain(self, throw: Throw) -> Roll:
@@ -115,16 +117,30 @@ class UnseenDice(Dice):
             return self._place(0, as_die(1))
         if deck._unseen is not None:
             self._seat(deck, deck._unseen)
-        left = deck._left
-        if count > 1:
-            deck._unseen = Roll(self, Throw(0, count, deck._cards, left), (Hidden(self._knowledge.nothing),))
+        if count > 1 or self._replay.is_last:
+            throws = ((Hidden(self._knowledge.nothing), 0),)
+            deck._unseen = Roll(self, Throw(0, count, deck._cards, deck._left), throws)
+            self._top = (throws, deck) if count == 1 else None
             return deck._unseen
-        deck._left = left = gathered(left, self._decks.kinds(deck._cards))
-        at = self._replay.fork(
-            lambda: Fork(None, Row([*compress(range(len(left)), left)], [*filter(None, left)], sum(left)))
-        )
-        deck._left = (*left[:at], left[at] - 1, *left[at + 1 :])
-        return self._certain(Throw(0, 1, deck._cards, (0,) * at + (1,) + (0,) * (len(left) - at - 1)))
+        left, row = self._kinds_left(deck)
+        at = self._replay.fork(Fork, None, row)
+        _take(deck, left, at)
+        return self._certain(_card(deck._cards, at))
+
+    def _kinds_left(self, deck: Deck) -> tuple[tuple[int, ...], Row]:
+        left = gathered(deck._left, self._decks.kinds(deck._cards))
+        return left, Row([*compress(range(len(left)), left)], [*filter(None, left)], sum(left))
+
+    def _of_top(self, question: Question, deck: Deck) -> tuple[tuple[int, ...], Row, Row]:
+        """What is left, the kinds of card that may be on top, and the answer for each."""
+        self._decks.respect(question)
+        left, row = self._kinds_left(deck)
+        known = self._of_cards.setdefault(over(question, shape), {})
+        for at in set(row.targets) - known.keys():
+            asked = over(question, lambda view: view.over(lambda _: _card(deck._cards, at)))  # noqa: B023
+            [known[at]] = self._knowledge.answers(asked, self._knowledge.nothing).targets
+        answers = Row([known[at] for at in row.targets], row.weights, row.out_of)
+        return left, row, self._own_faces(answers, question.view) if type(question) is Faces else answers
 
     def _seat(self, deck: Deck, roll: Roll) -> None:
         cards, kinds = deck._cards, self._decks.kinds(deck._cards)
@@ -149,42 +165,47 @@ class UnseenDice(Dice):
 
     def _ask(self, question: Question, throws: Throws, quietly: bool = False) -> Any:
         is_last = not quietly and self._is_last()
-        field = "score" if type(question) is Total else "key"
-        if function := getattr(question, field, None):
-            table = self._replay.once(self._table, function, question.view, field == "score")
+        if (type(question) is Total or type(question) is Sets) and (function := question[1]):
+            table = self._replay.once(self._table, function, question.view, type(question) is Total)
             if table is None:  # It fails on some face, so it may fail only on the ways that show it.
                 shown = [list(map(_Face, self._faces(question.view, throws)))]
-                return replace(question, view=Throw(0, 0, held(0))).answer(shown)[0]
-            question = replace(question, **{field: table})
+                return question._replace(view=Throw(0, 0, held(0))).answer(shown)[0]
+            question = type(question)(question.view, table)
         reading = self._replay.reading if type(question) is Faces and not quietly else None
         if reading and reading.reader.is_single and question.view.size() != 1:
             reading = None
         if reading and (alike := self._replay.once(self._table, _ReadAs(reading), question.view, False)):
             question = Faces(question.view, alike) if alike.has_repeats else question
-        asked, facts, peers = self._knowledge.gather(question, throws)
-
-        def find() -> Fork:
-            self._decks.respect(asked)
-            is_free = is_last and is_alone and not facts.questions
-            row = (self._as_read(asked.view, reading) if is_free else None) or self._knowledge.answers(
-                asked, facts
-            )
-            return Fork(asked, self._own_faces(row, asked.view) if type(asked) is Faces else row)
-
-        is_alone = self._replay.is_alone
-        answer = self._answer(is_last, find)
+        if is_last and self._top and self._top[0] is throws and throws[0][0].facts is self._knowledge.nothing:
+            left, kinds, row = self._replay.once(self._of_top, question, deck := self._top[1])
+            return Fork(question, row, lambda places: _take(deck, left, kinds.targets[places[0]]))
+        asked, facts, starts = self._knowledge.gather(question, throws)
+        is_alone = is_last and self._replay.is_alone
+        reading = reading if is_alone and not facts.questions else None
+        answer = self._answer(is_last, self._fork, asked, facts, reading)
         if not is_last:
-            self._knowledge.learning(asked, facts, peers)(answer)
-        elif not is_alone:
-            return answer._replace(learn=self._knowledge.learning(asked, facts, peers))
-        return answer
+            self._knowledge.learn(asked, facts, starts, answer)
+        if is_alone or not is_last:
+            return answer
+        answers = answer.row.targets
+
+        def learn(places: Sequence[int]) -> None:
+            told = answers[places[0]] if len(places) == 1 else Among([answers[at] for at in places])
+            self._knowledge.learn(asked, facts, starts, told)
+
+        return Fork(asked, answer.row, learn, set(map(type, answers)) == {int})
+
+    def _fork(self, asked: Question, facts: Facts, reading: Reading | None) -> Fork:
+        self._decks.respect(asked)
+        row = (reading and self._as_read(asked.view, reading)) or self._knowledge.answers(asked, facts)
+        return Fork(asked, self._own_faces(row, asked.view) if type(asked) is Faces else row)
 
     def _faces(self, view: View, throws: Throws) -> Hand:
         hand: Hand = self._ask(Faces(view), throws, quietly=True)
         return hand
 
-    def _as_read(self, view: View, reading: Reading | None) -> Row | None:
-        if not reading or reading.reader.is_every_item or type(view) is not Throw or view.left:
+    def _as_read(self, view: View, reading: Reading) -> Row | None:
+        if reading.reader.is_every_item or type(view) is not Throw or view.left:
             return None
         found = self._calls.tried(
             lambda read: hands_as_read(view.count, view.die, read.key, self._calls.budget), reading
@@ -222,10 +243,10 @@ class UnseenDice(Dice):
         self, view: View, throws: Throws, sizes: tuple[int, ...], prefer: Callable[[Hand], Any], ask: str
     ) -> Hand:
         is_last = self._is_last()
-        is_fresh = type(view) is Throw and not view.left and throws[0].facts is self._knowledge.nothing
-        if is_fresh and count_picks(view.die, sizes) <= 4 * count_hands(view.count, view.die):  # type: ignore[union-attr]
-            rank = partial(_ranked, view.die, sizes)  # type: ignore[union-attr]
-            if ranking := self._replay.once(self._calls.tried, rank, prefer, (view.die, sizes)):  # type: ignore[union-attr]
+        if type(view) is Throw and self._is_fresh(view, throws[0]):
+            is_few = count_picks(view.die, sizes) <= 4 * count_hands(view.count, view.die)
+            rank = partial(_ranked, view.die, sizes)
+            if ranking := is_few and self._replay.once(self._calls.tried, rank, prefer, (view.die, sizes)):
                 hands, keys = ranking
                 self._replay.is_last = is_last = is_last and self._replay.is_alone
                 answer = self._ask(Pick(view, keys), throws)
@@ -235,8 +256,12 @@ class UnseenDice(Dice):
                 return Fork(Pick(view, ()), Row(picks, answer.row.weights, answer.row.out_of))
         hand = self._faces(view, throws)
         picks = self._replay.once(self._picks, hand, sizes)
-        with self._replay.aside(is_away=True):
-            return max(picks, key=prefer)  # type: ignore[no-any-return]
+        return self._replay.aside(lambda: max(picks, key=prefer), is_away=True)  # type: ignore[no-any-return]
+
+    def _is_fresh(self, view: Throw, throw: Any) -> bool:
+        return (
+            not view.left and type(throw) is not Held and found_in(*throw)[0].facts is self._knowledge.nothing
+        )
 
     def _picks(self, hand: Hand, sizes: tuple[int, ...]) -> list[Hand]:
         picks = parts(hand, sizes)
@@ -286,6 +311,14 @@ class UnseenDice(Dice):
 
         is_last, row = self._is_last(), self._replay.once(find)
         return row and self._answer(is_last, Fork, "the fight", row)  # type: ignore[no-any-return]
+
+
+def _card(cards: Die, at: int) -> Throw:
+    return Throw(0, 1, cards, (0,) * at + (1,) + (0,) * (len(cards.faces) - at - 1))
+
+
+def _take(deck: Deck, left: tuple[int, ...], at: int) -> None:
+    deck._left, deck._unseen = (*left[:at], left[at] - 1, *left[at + 1 :]), None
 
 
 def _ranked(

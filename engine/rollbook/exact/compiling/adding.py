@@ -9,6 +9,7 @@ from rollbook.exact.compiling.scope import Scope, called, mentions, targets_of
 from rollbook.exact.compiling.syntax import (
     LOAD,
     changed,
+    walk,
 )
 
 
@@ -38,7 +39,7 @@ def check_whole(cuts: Cuts, node: ast.AST, own: set[str]) -> None:
 
 def check_whole_sums(cuts: Cuts, reading: ast.expr) -> None:
     """A sum that is not worked out cannot see for itself that it has no floats."""
-    for node in ast.walk(reading):
+    for node in walk(reading):
         if called(node) == "exact_sum" and type(part := node.args[0]) is ast.ListComp:  # type: ignore[attr-defined]
             check_whole(cuts, part.elt, targets_of(part))
 
@@ -112,7 +113,7 @@ def _effect(cuts: Cuts, statement: ast.stmt) -> tuple[str, ast.expr, list[ast.Na
 
 def check_apart(scope: Scope, loop: ast.For, effects: list[Effect], own: set[str]) -> None:
     """No effect may see another, and nothing after the loop may see its last item."""
-    inside = set(ast.walk(loop))
+    inside = set(walk(loop))
     named = {node for each in effects for node in each.nodes}
     ways = {(each.target, each.way) for each in effects}
     is_left_early = any(each.way == "leave" for each in effects)
@@ -128,10 +129,10 @@ def check_apart(scope: Scope, loop: ast.For, effects: list[Effect], own: set[str
         loops = (
             each
             for each in scope.around(use.node)
-            if type(each) is ast.For and use.node not in ast.walk(each.iter)
+            if type(each) is ast.For and use.node not in walk(each.iter)
         )
         if not any(
-            getattr(each.target, "id", "") == use.name and not each.orelse and loop not in ast.walk(each)
+            getattr(each.target, "id", "") == use.name and not each.orelse and loop not in walk(each)
             for each in loops
         ):
             raise Ordered

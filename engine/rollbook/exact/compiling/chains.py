@@ -26,6 +26,10 @@ OPERATORS: dict[type, Operator] = {
 }
 
 
+def is_true(answer: Any, _: None) -> bool:
+    return bool(answer)
+
+
 class Chain(Token):
     """`calls` has each method's name, count of arguments and keywords.
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from rollbook.exact.compiling.cuts import Cuts
 from rollbook.exact.compiling.pauses import Pause
-from rollbook.exact.compiling.scope import mentions
+from rollbook.exact.compiling.scope import Mention, mentions
 from rollbook.exact.compiling.syntax import MARK, assign, blocks_in, name
 
 Block = list[ast.stmt]
-_BASE, _SUM = f"{MARK}base", f"{MARK}sum"
+BASE, SUM = f"{MARK}base", f"{MARK}sum"
 
 
 def statements_in(block: Block, through: tuple[type, ...] = (ast.stmt,)) -> Iterator[ast.stmt]:
@@ -22,7 +22,7 @@ def statements_in(block: Block, through: tuple[type, ...] = (ast.stmt,)) -> Iter
             yield from statements_in(inner, through)
 
 
-def built_up(body: Block, given: set[str], kind: type) -> set[str]:
+def built_up(body: Block, bindings: list[Mention], given: set[str], kind: type) -> set[str]:
     """The variables that are only ever set to a constant of this kind, and added to."""
     allowed = set()
     for statement in statements_in(body):
@@ -31,7 +31,6 @@ def built_up(body: Block, given: set[str], kind: type) -> set[str]:
                 allowed.update(targets)
             case ast.AugAssign(target, ast.Add() | ast.Sub()):
                 allowed.add(target)
-    bindings = [each for each in mentions(body) if each.binds]
     return (
         {each.name for each in bindings}
         - {each.name for each in bindings if each.node not in allowed}
@@ -62,7 +61,7 @@ def count_beside(block: Block, whole: set[str], body: Block) -> None:
                 if type(each) is Pause:
                     each.tick = name(counter)
             at = block.index(statement)
-            start = [assign(_BASE, name(counter)), assign(counter, ast.Constant(0))]
+            start = [assign(BASE, name(counter)), assign(counter, ast.Constant(0))]
             block[at : at + 1] = _placed([*start, statement, *_settling(counter)], statement)
 
 
@@ -90,9 +89,9 @@ def _settle_returns(block: Block, counter: str) -> None:
 
 
 def _settling(counter: str) -> Block:
-    pause = Pause(_SUM, [], kind="settle")
+    pause = Pause(SUM, [], kind="settle")
     pause.tick = name(counter)
-    return [pause, assign(counter, ast.BinOp(name(_BASE), ast.Add(), name(_SUM)))]
+    return [pause, assign(counter, ast.BinOp(name(BASE), ast.Add(), name(SUM)))]
 
 
 def _placed(statements: Block, like: ast.stmt) -> Block:

@@ -10,16 +10,16 @@ from rollbook.core.errors import is_authors
 from rollbook.core.rule import Rule
 from rollbook.exact.compiling.finding import codes_in, is_compiled, source_of
 from rollbook.exact.compiling.scope import Scope, called
-from rollbook.exact.compiling.syntax import Comprehension, Definition, children
+from rollbook.exact.compiling.syntax import DEFINITIONS, Comprehension, children, walk
 
 QUESTIONS = frozenset(["beats", "count", "faces", "highest", "lowest", "sets", "total"])
 _OF_DICE = frozenset(["_combine", "count_steps", "loop", "pick", "take_turns", "throws_to_reach"])
 _SIGNS = (QUESTIONS - {"count"}) | _OF_DICE | {"dice", "draw", "roll"}
 CONTAINER_METHODS = frozenset(name for kind in (list, dict, set, str) for name in dir(kind))
-_QUIET = (CONTAINER_METHODS - QUESTIONS) | {
-    *("chance", "choose", "drop_highest", "drop_lowest", "given", "keep_highest", "keep_lowest", "mean"),
-    *("median", "most_common", "note", "odds", "of", "only", "without"),
-}
+_VIEWS = frozenset(["drop_highest", "drop_lowest", "keep_highest", "keep_lowest", "only", "without"])
+_QUIET = (CONTAINER_METHODS - QUESTIONS) | _VIEWS
+_QUIET |= {"chance", "choose", "given", "mean", "median", "most_common", "note", "odds", "of"}
+_UNCUT = DEFINITIONS | {ast.Name, ast.Constant}
 _WRAPPERS = frozenset(["enumerate", "filter", "iter", "map", "zip"])
 UNKNOWN: Any = object()
 Assumption = tuple[dict[str, Any], str, Any]
@@ -93,21 +93,43 @@ class Cuts:
 
     def chain(self, node: ast.AST) -> list[ast.Call]:
         """The calls in `dice.roll(…).….question(…)`, first to last, if that is what this is."""
-        calls: list[ast.Call] = []
-        while type(node) is ast.Call and type(node.func) is ast.Attribute and not is_spread(node):
-            calls.insert(0, node)
-            node = node.func.value
+        calls, node = _calls_in(node)
         first = called(calls[0]) if calls else ""
         is_thrown = self.is_dice(node) if first == "roll" else first == "draw" and type(node) is ast.Name
         is_chain = is_thrown and called(calls[-1]) in QUESTIONS
         return calls if is_chain and not QUESTIONS.intersection(map(called, calls[:-1])) else []
+
+    def is_roll(self, node: ast.AST | None, seen: tuple[str, ...] = ()) -> bool:
+        """Whether this is certainly a roll, or a variable that only ever holds one."""
+        match node:
+            case ast.Name(variable):
+                values = self.scope.values(variable) if variable not in self.scope.cells else []
+                return variable in seen or (
+                    bool(values) and all(self.is_roll(v, (*seen, variable)) for v in values)
+                )
+            case ast.BinOp(left, ast.Add() | ast.Sub()):
+                return self.is_roll(left, seen)
+            case ast.IfExp(_, then, otherwise):
+                return self.is_roll(then, seen) and self.is_roll(otherwise, seen)
+            case ast.Call(ast.Attribute(subject, "roll" | "draw")):
+                return self.is_dealer(subject)
+            case ast.Call(ast.Attribute(subject, method)):
+                return method in _VIEWS and self.is_roll(subject, seen)
+        return False
+
+    def asking(self, node: ast.AST) -> list[ast.Call]:
+        """The calls in `roll.….question(…)`, first to last, where `roll` is a variable that holds one."""
+        calls, subject = _calls_in(node)
+        names = list(map(called, calls))
+        is_asking = names and names[-1] in QUESTIONS and _VIEWS.issuperset(names[:-1])
+        return calls if is_asking and type(subject) is ast.Name and self.is_roll(subject) else []
 
     def is_sure(self, node: ast.Call) -> bool:
         """Whether the call is taken to ask something, without a look at what is called."""
         receiver = getattr(node.func, "value", None)
         return (
             self.is_given_dice(node)
-            or bool(self.chain(node))
+            or bool(self.chain(node) or self.asking(node))
             or (self.is_dice(receiver) and called(node) in _OF_DICE)
         )
 
@@ -156,7 +178,7 @@ class Cuts:
                 for each in node.args
             )
         if type(node.func) is ast.Name and node.func.id in self.scope.locals:
-            parts = (part for each in self.scope.values(node.func.id) if each for part in ast.walk(each))
+            parts = (part for each in self.scope.values(node.func.id) if each for part in walk(each))
             return ast.Yield in map(type, parts)
         return inspect.isgeneratorfunction(self.value(node.func)) and self.is_cut(node)
 
@@ -170,7 +192,7 @@ class Cuts:
     def has_cut(self, node: ast.AST) -> bool:
         if node not in self._cut:
             self._cut[node] = False
-            if not isinstance(node, Definition | ast.Name | ast.Constant):
+            if type(node) not in _UNCUT:
                 inner = any([self.has_cut(part) for part in children(node)])  # noqa: C419
                 is_own = type(node) is ast.Yield or self.is_cut(node) or self.draws_on(node) is not None
                 self._cut[node] = inner or is_own
@@ -187,7 +209,7 @@ class Cuts:
 
     def is_wording(self, *nodes: ast.AST, within: tuple[object, ...] = ()) -> bool:
         """Whether these only put values into words, as do any helpers that they call."""
-        for part in (part for node in nodes for part in ast.walk(node)):
+        for part in (part for node in nodes for part in walk(node)):
             changes = isinstance(part, ast.Attribute | ast.Subscript) and type(part.ctx) is not ast.Load
             if changes or isinstance(part, _CHANGING) or self.is_lazy(part) or self.is_dice(part):
                 return False
@@ -233,6 +255,15 @@ _OF_WORDS = frozenset(["capitalize", "format", "get", "join", "lower", "title", 
 _STANDARD = ("builtins", "collections", "heapq", "itertools", "math", "statistics")
 _CHANGING = (ast.AugAssign, ast.NamedExpr, ast.Raise, ast.Assert, ast.Yield, ast.With)
 _PURE = frozenset(["abs", "bool", "int", "len", "max", "min", "range", "round"])
+
+
+def _calls_in(node: ast.AST) -> tuple[list[ast.Call], ast.AST]:
+    """Each call in `subject.first(…).second(…)`, and the subject."""
+    calls: list[ast.Call] = []
+    while type(node) is ast.Call and type(node.func) is ast.Attribute and not is_spread(node):
+        calls.insert(0, node)
+        node = node.func.value
+    return calls, node
 
 
 def is_spread(node: ast.Call) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from rollbook.exact.compiling.chains import OPERATORS, Chain, Operator, chain_of
+from rollbook.exact.compiling.chains import OPERATORS, Chain, Operator, chain_of, is_true
 from rollbook.exact.compiling.cuts import Cuts, is_spread
 from rollbook.exact.compiling.pauses import Pause
 from rollbook.exact.compiling.plans import Plan, Plans
@@ -51,6 +51,9 @@ class Expressions:
         self.constants: dict[str, object] = {}
         self._statements: list[ast.stmt] = []
         self._at: ast.AST = cuts.scope.body[0]
+        self.may_hope = may_hope
+        self.asked = 0
+        """How many pauses so far are sure to ask the dice."""
         self._names = 0
         walrus = {node.target.id for node in cuts.scope.nodes if type(node) is ast.NamedExpr}
         self._changing = cuts.scope.cells | walrus
@@ -183,7 +186,9 @@ class Expressions:
                 return None
             steps.insert(0, (operator, is_first))
             operands.insert(0, operand)
-        calls = self.cuts.chain(inner)
+        if not steps and called(inner) not in ("faces", "sets") and self._is_a_test(node):
+            steps, operands = [(is_true, True)], [ast.Constant(None)]
+        calls = self.cuts.chain(inner) or (self.cuts.asking(inner) if steps else [])
         given = [part for each in calls for part in (*each.args, *(named.value for named in each.keywords))]
         if not calls or (steps and (called(inner) == "faces" or any(map(self.cuts.has_cut, given)))):
             return None
@@ -191,8 +196,16 @@ class Expressions:
             (called(each), len(each.args), tuple(str(k.arg) for k in each.keywords)) for each in calls
         )
         parts = self.values([calls[0].func.value, *given])  # type: ignore[attr-defined]
+        self.asked += 1
         plan = self._plan(node) if called(inner) == "faces" else None
         return self.pause([self._constant(chain_of(shape, tuple(steps))), *parts, *operands], plan)
+
+    def _is_a_test(self, node: ast.AST) -> bool:
+        """Whether all that matters of a value is whether it is true."""
+        while type(user := self.cuts.scope.parent.get(node)) is ast.BoolOp:
+            node = user
+        is_negated = type(user) is ast.UnaryOp and type(user.op) is ast.Not
+        return is_negated or node is getattr(user, "test", None)
 
     def _constant(self, value: Chain) -> ast.Constant:
         self.constants[key := self.fresh()] = value
@@ -211,6 +224,7 @@ class Expressions:
         if not self.cuts.is_cut(node):
             return flat
         if self.cuts.is_sure(node):
+            self.asked += 1
             return self._paused(flat, node)
         flat.func = name(self.fresh(function))
         with self.only_if(call(ours("pauses"), flat.func)) as branch:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from rollbook.core.cache import Cache
 from rollbook.core.errors import is_authors
-from rollbook.exact.compiling.syntax import Function, children
+from rollbook.exact.compiling.syntax import Function, children, walk
 
 OUR_RULES = ("rollbook.core.loops", "rollbook.notation.meaning", "rollbook.tables.landing")
 """The engine's own modules that are compiled as an author's are. The browser is given their source."""
@@ -63,7 +63,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 def nonlocals_in(node: ast.AST) -> frozenset[str]:
-    return frozenset(name for each in ast.walk(node) if type(each) is ast.Nonlocal for name in each.names)
+    return frozenset(name for each in walk(node) if type(each) is ast.Nonlocal for name in each.names)
 
 
 def _find(function: FunctionType) -> Source:

@@ -104,9 +104,13 @@ class Liveness:
 
 def _certain(node: ast.AST) -> list[Mention]:
     """Its reads, and the assignments that are sure to happen, last first."""
+    used = mentions([node])[::-1]
+    if all([each.reads for each in used]):  # noqa: C419
+        return used
     parts = within(node)
-    may_skip = any(
+    named = [each.target for each in parts if type(each) is ast.NamedExpr]
+    may_skip = named and any(
         isinstance(p, ast.BoolOp | ast.IfExp | ast.Assert) or getattr(p, "ops", "")[1:] for p in parts
     )
-    unsure = {each.target for each in parts if may_skip and type(each) is ast.NamedExpr}
-    return [each for each in mentions([node])[::-1] if each.reads or not (each.inside or each.node in unsure)]
+    unsure = named if may_skip else ()
+    return [each for each in used if each.reads or not (each.inside or each.node in unsure)]

@@ -10,7 +10,14 @@ from rollbook.core.cache import Cache
 from rollbook.core.errors import Place
 from rollbook.core.values import Token
 from rollbook.exact.compiling import toolkit
-from rollbook.exact.compiling.counters import built_up, count_beside, harmless_additions, statements_in
+from rollbook.exact.compiling.counters import (
+    BASE,
+    SUM,
+    built_up,
+    count_beside,
+    harmless_additions,
+    statements_in,
+)
 from rollbook.exact.compiling.cuts import UNKNOWN, Assumption, Cuts
 from rollbook.exact.compiling.expressions import negated
 from rollbook.exact.compiling.finding import adopt, codes_in, source_of
@@ -60,13 +67,13 @@ class Machine(Token):
         _stand_in(cuts)
         body = flattener.block(tree.body)
 
-        whole, texts = (built_up(body, {*scope.given, *scope.cells}, kind) for kind in (int, str))
-        if counting and not self.is_generator:
+        bindings = [each for each in mentions(body) if each.binds]
+        whole, texts = (built_up(body, bindings, {*scope.given, *scope.cells}, kind) for kind in (int, str))
+        if counting and whole and not self.is_generator:
             count_beside(body, whole, body)
         liveness = Liveness(harmless_additions(body, whole, texts, cuts))
         unset = liveness.before(body).difference(scope.given)
-        bindings = [each for each in mentions(body) if each.binds]
-        own = (scope.locals | {each.name for each in bindings}) - scope.cells
+        own = (scope.locals | {BASE, SUM} | {each.name for each in bindings}) - scope.cells
         deleted = {
             e.name
             for e in bindings
@@ -113,8 +120,9 @@ class Machine(Token):
             reader.function = FunctionType(made, self.home)
         for site in steps.sites:
             site.machine = self
-        inner = [each for statement in body for each in within(statement) if isinstance(each, Definition)]
-        adopt(list(codes_in(self._code))[1:], inner, frozenset(scope.cells))
+        if codes := list(codes_in(self._code))[1:]:
+            inner = [each for statement in body for each in within(statement) if isinstance(each, Definition)]
+            adopt(codes, inner, frozenset(scope.cells))
         self._has_cells = bool(scope.cells)
         self.run = self._run_with_cells if scope.cells else FunctionType(self._code, self.home)
         if self.is_generator:
@@ -159,8 +167,8 @@ def _drop_names(cuts: Cuts) -> bool:
 
 
 def _stand_in(cuts: Cuts) -> None:
-    for node in (each for statement in cuts.scope.body for each in within(statement)):
-        if type(node) is ast.Call and cuts.standard(node) in ("count", "cycle"):
+    for node in cuts.scope.nodes:
+        if type(node) is ast.Call and cuts.standard(node) in ("count", "cycle") and cuts.scope.is_own(node):
             node.func = ours(cuts.standard(node))
 
 

@@ -11,13 +11,14 @@ from rollbook.exact.compiling.syntax import STORE
 if TYPE_CHECKING:
     from rollbook.exact.compiling.machine import Machine
 
-Kind = Literal["call", "settle", "yield"]
+Kind = Literal["call", "round", "settle", "yield"]
 
 
 class Pause(ast.stmt):
     """`target = call[0](*call[1:])`, where the last arguments are named by `keywords`.
 
-    A yield has its value in `call`. A pause that settles is given the sum of its `tick`.
+    A yield has its value in `call`. A pause that settles is given the sum of its `tick`. One at the head of a
+    counted loop has the count in `call`, the first time, and is told whether to go round.
     """
 
     _fields = ("call", "tick", "target")
@@ -46,6 +47,7 @@ class Site(Token):
         self.place = place
         self.keywords = pause.keywords
         self.kind = pause.kind
+        self.is_stop = pause.kind in ("round", "settle")
         self.ticks = pause.tick is not None
         self.is_tail = pause.is_tail and not self.ticks
 

@@ -14,10 +14,12 @@ from rollbook.exact.compiling.syntax import (
     copied,
     define,
     name,
+    walk,
     within,
 )
 
 _MAKERS = frozenset(["Counter", "defaultdict", "dict", "list", "set"])
+_NAMING = (ast.Name, ast.Attribute, ast.Call)
 _SELF, _ITEM = f"{MARK}self", f"{MARK}item"
 
 
@@ -31,7 +33,11 @@ def prepared(function: Function, title: str, gives_self: bool) -> ast.FunctionDe
     own = [each for statement in tree.body for each in within(statement)]
     kinds = set(map(type, own))
     is_closable = ast.Yield in kinds and kinds & {ast.Try, ast.With}
-    if is_closable or kinds & {ast.YieldFrom, ast.Global} or any(map(_is_tied, ast.walk(tree))):
+    if (
+        is_closable
+        or kinds & {ast.YieldFrom, ast.Global}
+        or any(map(_is_tied, [each for each in walk(tree) if type(each) in _NAMING]))
+    ):
         return None
     first = parameter_names(tree.args)[:1]
     for node in own:
@@ -86,7 +92,7 @@ def _write_out(block: list[ast.stmt], is_tried: bool = False) -> None:
 
 def _are_apart(targets: list[ast.expr], values: list[ast.expr]) -> bool:
     """Whether `a, b = x, y` can be done one at a time: no later value can see an earlier target."""
-    later = [node for value in values[1:] for node in ast.walk(value)]
+    later = [node for value in values[1:] for node in walk(value)]
     names = {getattr(each, "id", None) for each in targets}
     is_simple = len(targets) == len(values) and None not in names and ast.Starred not in map(type, values)
     calls = [getattr(node.func, "id", "") for node in later if type(node) is ast.Call]

@@ -32,6 +32,7 @@ from rollbook.exact.compiling.syntax import (
     method,
     name,
     ours,
+    walk,
     within,
 )
 
@@ -148,7 +149,7 @@ class Readings:
                 return self._read(user, items, None)
             case ast.BinOp(op=ast.Add()):
                 return self._read(user, items, None)
-            case ast.Return() if not self._callers and self._is_own(user):
+            case ast.Return() if not self._callers and self._scope.is_own(user):
                 return [call(name(CALLERS), items)]
             case ast.Assign([ast.Name(target)]) | ast.AnnAssign(ast.Name(target)) if (
                 type(node) is not ast.Name
@@ -184,9 +185,6 @@ class Readings:
 
     def _is_noted(self, node: ast.AST) -> bool:
         return any(map(self._cuts.is_note, self._scope.around(node)))
-
-    def _is_own(self, node: ast.AST) -> bool:
-        return not any(isinstance(each, ast.FunctionDef) for each in self._scope.around(node)[:-1])
 
     def _shrunk(self, items: ast.expr) -> ast.expr:
         if self._callers:
@@ -343,7 +341,7 @@ class Readings:
         loop, own = node.generators[0], targets_of(node)
         parts = [node.elt, *loop.ifs]
         is_pure = not any(
-            self._cuts.has_cut(part) or ast.NamedExpr in map(type, ast.walk(part)) for part in parts
+            self._cuts.has_cut(part) or ast.NamedExpr in map(type, walk(part)) for part in parts
         )
         if is_pure and self._is_steady(parts, own):
             mapped = ast.ListComp(

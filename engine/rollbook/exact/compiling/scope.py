@@ -2,9 +2,17 @@
 
 import ast
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rollbook.exact.compiling.syntax import Comprehension, Definition, Function, children
+from rollbook.exact.compiling.syntax import (
+    COMPREHENSIONS,
+    DEFINITIONS,
+    Comprehension,
+    Definition,
+    Function,
+    children,
+    walk,
+)
 
 BLIND = frozenset(["fmean", "fsum", "mean", "median", "median_high", "median_low", "prod"])
 """Functions of the standard library that do not mind the order of their items."""
@@ -32,7 +40,9 @@ EAGER = BLIND | frozenset(
 _CALLS_AT_ONCE = frozenset(
     ["choose", "count", "max", "min", "only", "pick", "sets", "sort", "sorted", "total", "without"]
 )
-_NAMED = (ast.ExceptHandler, ast.MatchAs, ast.MatchStar)
+_NAMED = {ast.ExceptHandler: "name", ast.MatchAs: "name", ast.MatchStar: "name", ast.MatchMapping: "rest"}
+_ASSIGNMENTS = frozenset([ast.Assign, ast.AnnAssign, ast.NamedExpr])
+_SCOPES = DEFINITIONS | COMPREHENSIONS
 
 
 class Mention(NamedTuple):
@@ -53,23 +63,22 @@ def mentions(nodes: Iterable[ast.AST]) -> list[Mention]:
     return found
 
 
-def _visit(node: ast.AST, found: list[Mention]) -> None:
-    if type(node) is ast.Name:
-        stores = type(node.ctx) is ast.Store
-        found.append(Mention(node.id, node, not stores, type(node.ctx) is not ast.Load, ()))
-    elif isinstance(node, Definition | Comprehension):
+def _visit(node: Any, found: list[Mention]) -> None:
+    kind = type(node)
+    if kind is ast.Name:
+        use = type(node.ctx)
+        found.append(Mention(node.id, node, use is not ast.Store, use is not ast.Load, ()))
+    elif kind in _SCOPES:
         _visit_scope(node, found)
-    elif type(node) is ast.AugAssign and type(node.target) is ast.Name:
+    elif kind is ast.AugAssign and type(node.target) is ast.Name:
         _visit(node.value, found)
         found.append(Mention(node.target.id, node.target, True, True, ()))
-    elif type(node) is not ast.Constant:
-        parts = children(node)
-        is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr)
-        for part in parts[::-1] if is_assignment else parts:
+    elif kind is not ast.Constant:
+        for part in children(node)[::-1] if kind in _ASSIGNMENTS else children(node):
             _visit(part, found)
-        if isinstance(node, ast.alias):
+        if kind is ast.alias:
             found.append(Mention(node.asname or node.name.partition(".")[0], node, False, True, ()))
-        elif bound := node.name if isinstance(node, _NAMED) else getattr(node, "rest", None):
+        elif kind in _NAMED and (bound := getattr(node, _NAMED[kind])):
             found.append(Mention(bound, node, False, True, ()))
 
 
@@ -86,7 +95,7 @@ def _visit_scope(node: Definition | Comprehension, found: list[Mention]) -> None
     elif isinstance(node, ast.ClassDef):
         own, used = set(), [each for each in used if each.reads or each.inside]
     else:
-        declared = {n for each in ast.walk(node) if type(each) is ast.Nonlocal for n in each.names}
+        declared = {n for each in walk(node) if type(each) is ast.Nonlocal for n in each.names}
         own = ({each.name for each in used if each.binds} - declared) | set(parameter_names(node.args))
     found += [each._replace(inside=(node, *each.inside)) for each in used if each.name not in own]
     if not isinstance(node, ast.expr):
@@ -159,6 +168,10 @@ class Scope:
         while node in self.parent:
             found.append(node := self.parent[node])
         return found
+
+    def is_own(self, node: ast.AST) -> bool:
+        """Whether it is outside any function or class that this one defines."""
+        return DEFINITIONS.isdisjoint(map(type, self.around(node)[:-1]))
 
     def loops_around(self, node: ast.AST) -> set[ast.AST]:
         return {each for each in self.around(node) if isinstance(each, ast.For | ast.While | Comprehension)}

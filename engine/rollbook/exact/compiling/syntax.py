@@ -1,9 +1,10 @@
 """Reading, copying and writing syntax trees."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import cache
 from types import CodeType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 N = TypeVar("N")
 Function = ast.FunctionDef | ast.Lambda
@@ -14,27 +15,43 @@ MARK = "·rollbook·"
 """Begins each name and placeholder of our own. No name that an author can write does."""
 
 LOAD, STORE = ast.Load(), ast.Store()
-_LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+DEFINITIONS, COMPREHENSIONS = frozenset(get_args(Definition)), frozenset(get_args(Comprehension))
+_LEAVES = frozenset(["arg", "attr", "ctx", "id", "kind", "op", "ops", "type_comment"])
+
+_COMPOUND = frozenset([ast.For, ast.If, ast.Match, ast.Try, ast.TryStar, ast.While, ast.With])
+
+
+@cache
+def _branches(kind: type[ast.AST]) -> tuple[str, ...]:
+    """The fields that may hold nodes, other than signs such as `+`."""
+    return () if kind is ast.Constant else tuple([each for each in kind._fields if each not in _LEAVES])
 
 
 def children(node: ast.AST) -> list[ast.AST]:
     found = []
-    for field in node._fields:
+    for field in _branches(type(node)):  # type: ignore[arg-type]
         value = getattr(node, field, None)
         if type(value) is list:
-            found += [each for each in value if isinstance(each, ast.AST) and not isinstance(each, _LEAVES)]
-        elif isinstance(value, ast.AST) and not isinstance(value, _LEAVES):
+            for each in value:
+                if isinstance(each, ast.AST):
+                    found.append(each)
+        elif isinstance(value, ast.AST):
             found.append(value)
     return found
 
 
-def within(node: ast.AST) -> list[ast.AST]:
+def within(node: ast.AST, closed: Container[type] = DEFINITIONS) -> list[ast.AST]:
     """The node and all that is in it, but for the insides of the functions and classes that it defines."""
     found = [node]
     for each in found:
-        if not isinstance(each, Definition):
+        if (kind := type(each)) is not ast.Name and kind is not ast.Constant and kind not in closed:
             found += children(each)
     return found
+
+
+def walk(node: ast.AST) -> list[ast.AST]:
+    """As `ast.walk`, without the signs, in a quarter of the time."""
+    return within(node, ())
 
 
 def copied(node: N, names: Mapping[str, ast.expr] = {}) -> N:
@@ -42,12 +59,17 @@ def copied(node: N, names: Mapping[str, ast.expr] = {}) -> N:
     kind: Any = type(node)
     if kind is list:
         return [copied(each, names) for each in node]  # type: ignore[attr-defined, return-value]
-    if not isinstance(node, ast.AST) or isinstance(node, _LEAVES):
+    if not isinstance(node, ast.AST):
         return node
     if kind is ast.Name and node.id in names:  # type: ignore[attr-defined]
         return copied(names[node.id])  # type: ignore[attr-defined, return-value]
     copy: N = kind.__new__(kind)
-    vars(copy).update({key: copied(value, names) for key, value in vars(node).items()})
+    (fields := copy.__dict__).update(node.__dict__)
+    for field in _branches(kind):
+        if value := fields.get(field):
+            fields[field] = copied(value, names)
+        elif value == []:
+            fields[field] = []
     return copy
 
 
@@ -60,7 +82,7 @@ def changed(node: N, **fields: Any) -> N:
 
 def blocks_in(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
     """The lists of statements that are part of a compound statement."""
-    if not isinstance(statement, Definition):
+    if type(statement) in _COMPOUND:
         for part in (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
             for field in ("body", "orelse", "finalbody"):
                 if block := getattr(part, field, None):
@@ -112,16 +134,17 @@ def define(title: str, arguments: ast.arguments, body: list[ast.stmt]) -> ast.Fu
     return made
 
 
-def _place(node: ast.AST, like: Any) -> None:
-    """As `ast.fix_missing_locations` does, in half the time."""
-    fields = vars(node)
+def _place(node: ast.AST, like: dict[str, int]) -> None:
+    """As `ast.fix_missing_locations` does, in a third of the time."""
+    fields = node.__dict__
     if "lineno" in fields:
         like = fields
-    else:
-        for each in node._attributes:
-            fields[each] = like[each]
-    for part in children(node):
-        _place(part, like)
+    elif node._attributes:
+        fields["lineno"], fields["end_lineno"] = like["lineno"], like["end_lineno"]
+        fields["col_offset"], fields["end_col_offset"] = like["col_offset"], like["end_col_offset"]
+    if type(node) is not ast.Name:
+        for part in children(node):
+            _place(part, like)
 
 
 def built(
@@ -132,7 +155,7 @@ def built(
     home = define("_", parameters(outer), [*([ast.Global(titles)] if titles else []), *functions])
     home.lineno = home.end_lineno = like.co_firstlineno
     home.col_offset = home.end_col_offset = 0
-    _place(home, None)
+    _place(home, {})
     module = ast.Module([home], [])
     flags = like.co_flags & 0x1000000  # `from __future__ import annotations`
 

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from rollbook.exact.compiling.counters import statements_in
 from rollbook.exact.compiling.expressions import Expressions, negated
+from rollbook.exact.compiling.pauses import Pause
 from rollbook.exact.compiling.scope import EAGER, called, comprehension_parts, mentions, targets_of
 from rollbook.exact.compiling.syntax import (
     LOAD,
@@ -20,6 +22,7 @@ from rollbook.exact.compiling.syntax import (
     ours,
     parameters,
     row,
+    walk,
 )
 
 _FINITE = ("combinations", "combinations_with_replacement", "list", "permutations", "product", "sorted")
@@ -35,12 +38,15 @@ def _add(variable: str, amount: ast.expr) -> ast.stmt:
 
 
 class Loops(Expressions):
+    _loops = 0
+    """How many loops the next statement is in."""
+
     @contextmanager
     def each(self, target: ast.expr, source: ast.expr, is_used: bool = True) -> Iterator[str]:
         """Gives a variable that says afterwards whether the loop ran to its end."""
         if self.cuts.standard(source) == "range":  # Whole numbers are the cheapest things to keep in a state.
             numbers = name(self.fresh(self.value(source)))
-            left = self.fresh(call(ours("len"), numbers))
+            left, asked = self.fresh(call(ours("len"), numbers)), self.asked
             with self.repeated(lambda: name(left)) as finished:
                 if is_used:
                     self.emit(
@@ -48,6 +54,8 @@ class Loops(Expressions):
                     )
                 self.emit(assign(left, ast.BinOp(name(left), ast.Sub(), ast.Constant(1))))
                 yield finished
+            if self.may_hope and self.asked > asked and not (is_used or self._loops):
+                self._count_rounds(self._statements[-1], left)
             return
         items, item = self.value(source), self.fresh()
         if self.cuts.standard(source) in _FINITE or isinstance(source, ast.List | ast.ListComp):
@@ -62,15 +70,26 @@ class Loops(Expressions):
             self.emit(assign(target, name(item)))
             yield finished
 
+    def _count_rounds(self, loop: Any, left: str) -> None:
+        """Leave it to the solver to count this loop's rounds, which are all alike."""
+        leaving, counting_down, *body = loop.body
+        head = ast.copy_location(Pause(self.fresh(), [name(left)], kind="round"), loop)
+        forget = changed(counting_down, value=ast.Constant(None))
+        loop.body = [head, changed(leaving, test=negated(name(head.target.id))), forget, *body]
+        if ast.Break in map(type, statements_in(body)):  # So that what follows is solved only once.
+            self.pause([], kind="settle")
+
     @contextmanager
     def repeated(self, test: Callable[[], ast.expr]) -> Iterator[str]:
         finished = self.fresh(_FALSE)
         self.emit(loop := ast.While(_TRUE, [], []))
+        self._loops += 1
         with self.into(loop.body):
             if type(holds := test()) is not ast.Constant or not holds.value:
                 with self.only_if(negated(holds)):
                     self.emit(assign(finished, _TRUE), ast.Break())
             yield finished
+        self._loops -= 1
 
     def comprehension(self, node: Comprehension) -> ast.expr:
         if type(node) is ast.GeneratorExp:
@@ -203,7 +222,7 @@ class Loops(Expressions):
 
     def _lazy(self, node: ast.GeneratorExp) -> ast.expr:
         """A generator function does the same, and can be compiled."""
-        if any(type(each) is ast.NamedExpr for each in ast.walk(node)):
+        if any(type(each) is ast.NamedExpr for each in walk(node)):
             return node
         function, items = self.fresh(), self.fresh()
         body: ast.stmt = ast.Expr(ast.Yield(node.elt))

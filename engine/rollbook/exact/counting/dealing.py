@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import groupby, product
 from typing import Any
 
 from rollbook.core.cache import counted
 from rollbook.core.die import Die
-from rollbook.core.questions import Question, Sets
+from rollbook.core.questions import Question, Sets, over, throws_of, views_of
 from rollbook.core.values import identity, in_order
 from rollbook.core.views import Both, Cancel, Only, Ranks, Throw, View, is_whole, possible_faces, shape
 from rollbook.exact.budget import FEWER_DICE, Budget
@@ -20,7 +19,7 @@ from rollbook.exact.counting.supplies import Draw, Move, Pool, Supply
 
 def deal(questions: Sequence[Question], budget: Budget) -> Counts:
     groups, regrouped = _grouped(questions)
-    faces, places = lumps_of(shapes := tuple([each.over(shape) for each in questions]))
+    faces, places = lumps_of(shapes := tuple([over(each, shape) for each in questions]))
     sides = sum(len(throw.die.faces) for group in groups for throw in group.throws())
     budget.spend(sides * (1 + len(faces) / 30) / 2, FEWER_DICE)
 
@@ -50,9 +49,9 @@ def _grouped(questions: Sequence[Question]) -> tuple[list[View], list[Question]]
             if isinstance(view, Both | Cancel):
                 return type(view)(regroup(view.left), regroup(view.right))
             assert isinstance(view, Only | Ranks)
-            return replace(view, inner=regroup(view.inner))
+            return view._replace(inner=regroup(view.inner))
 
-        regrouped = [question.over(regroup) for question in questions]
+        regrouped = [over(question, regroup) for question in questions]
         slots = [throw.slot for group in groups for throw in group.throws()]
         if len(slots) == len(set(slots)):
             break
@@ -77,10 +76,10 @@ def lumps_of(questions: tuple[Question, ...]) -> tuple[list[Any], dict[Hashable,
 
 def _lumps(questions: Sequence[Question]) -> list[list[Any]]:
     """Every face, highest first, with those that no question can tell apart together."""
-    dice = {throw.die for question in questions for throw in question.throws()}
+    dice = {throw.die for question in questions for throw in throws_of(question)}
     known = {key: face for die in dice for key, face in zip(die.keys, die.faces, strict=True)}
     faces = (dice.pop().faces if len(dice) == 1 else in_order(known.values()))[::-1]
-    views = [part for question in questions for view in question.views() for part in _parts(view)]
+    views = [part for question in questions for view in views_of(question) for part in _parts(view)]
     readers = list(map(_reader, questions))
     if None in readers or Cancel in map(type, views):
         return [[face] for face in faces]
@@ -151,11 +150,11 @@ class _Dealer:
         for face in range(faces):
             going = self._show(going, face)
             for left, held in list(going.items()):
-                if over := [number for number in held if number < 0 or face == faces - 1]:
+                if done := [number for number in held if number < 0 or face == faces - 1]:
                     rest = math.prod(
                         s.rest(own, face + 1) for s, own in zip(self._supplies, left, strict=True)
                     )
-                    for number in over:
+                    for number in done:
                         ended[number] = ended.get(number, 0) + held.pop(number) * rest
                 if not held:
                     del going[left]

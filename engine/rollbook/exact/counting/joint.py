@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rollbook.core import limits
 from rollbook.core.cache import COUNTED, size_of
 from rollbook.core.errors import TooBig
-from rollbook.core.questions import Faces, Pick, Question
+from rollbook.core.questions import Faces, Pick, Question, throws_of
 from rollbook.core.values import identity, in_order
 from rollbook.core.views import Throw, is_whole
 from rollbook.exact.budget import Budget
@@ -30,7 +30,7 @@ def joint(questions: tuple[Question, ...], budget: Budget) -> Table:
         budget.spend(table.cost)
         return table
     before = budget.spent
-    pools = sorted({throw for each in questions for throw in each.throws()}, key=lambda throw: throw.slot)
+    pools = sorted({throw for each in questions for throw in throws_of(each)}, key=lambda throw: throw.slot)
     counts = _count(questions, pools, budget)
     budget.spend(len(counts) / 5)
     following: dict[Hashable, tuple[list[Any], list[int]]] = {}
@@ -55,11 +55,11 @@ def _count(questions: Sequence[Question], pools: list[Throw], budget: Budget) ->
     if len(questions) == 1 and type(first) is Pick and type(pool := first.view) is Throw:
         return [((at,), weight) for at, weight in pick_weights(pool.count, pool.die, first.ranked, budget)]
     if len(questions) == 1 and type(first) is Faces and is_whole(first.view):
-        loose = [throw for throw in first.throws() if throw.count and len(throw.die.faces) > 1]
+        loose = [throw for throw in throws_of(first) if throw.count and len(throw.die.faces) > 1]
         if len(loose) < 2:
             held = [
                 face
-                for throw in first.throws()
+                for throw in throws_of(first)
                 if throw not in loose
                 for face in throw.die.faces * throw.count
             ]
@@ -75,7 +75,7 @@ def _count(questions: Sequence[Question], pools: list[Throw], budget: Budget) ->
 
 def _hands(question: Question) -> int:
     """No more than the number of different hands."""
-    throws = question.throws()
+    throws = throws_of(question)
     return max(
         count_hands(sum(t.count for t in throws if set(each.die.keys) <= set(t.die.keys)), each.die)
         for each in throws

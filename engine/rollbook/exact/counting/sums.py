@@ -8,7 +8,9 @@ from itertools import chain
 from operator import add, mul
 from typing import Any, TypeVar
 
-from rollbook.core.questions import Count, Question, Total
+from rollbook.core.cache import counted
+from rollbook.core.die import Die
+from rollbook.core.questions import Count, Question, Total, over
 from rollbook.core.views import Both, Only, Throw, View, possible_faces
 from rollbook.exact.budget import FEWER_DICE, Budget
 
@@ -71,26 +73,54 @@ class Packing:
 
 
 def add_up(questions: Sequence[Question], pools: Sequence[Throw], budget: Budget) -> Counts:
-    scores = [[_scores(question, pool) for pool in pools] for question in questions]
+    if len(questions) == 1:  # Its answers need no packing.
+        [uncounted] = map(_uncounted, questions)
+        ones = [_one(uncounted, pool.slot, pool.die, pool.left) for pool in pools]
+        return [((total,), weight) for total, weight in _product(ones, pools, budget).items()]
+    scores = [[_scores(each, pool.slot, pool.die) for pool in pools] for each in map(_uncounted, questions)]
     packing = Packing([list(chain(*each)) for each in scores], sum(pool.count for pool in pools))
+    ones = [
+        _terms(
+            [sum(map(mul, face, packing.places)) for face in zip(*own, strict=True)],
+            pool.left or pool.die.weights,
+        )
+        for pool, *own in zip(pools, *scores, strict=True)
+    ]
+    return packing.unpack(_product(ones, pools, budget))
+
+
+def _uncounted(question: Question) -> Question:
+    """What one die adds does not depend on how many there are."""
+    return over(question, lambda view: view.over(lambda throw: Throw(throw.slot, 0, throw.die)))
+
+
+def _product(ones: Sequence[Polynomial], pools: Sequence[Throw], budget: Budget) -> Polynomial:
     whole: Polynomial = {}
-    for pool, first, *others in zip(pools, *scores, strict=True):
-        for each, place in zip(others, packing.places[1:], strict=False):
-            first = [exponent + score * place for exponent, score in zip(first, each, strict=True)]
-        one: Polynomial = {}
-        for exponent, weight in zip(first, pool.left or pool.die.weights, strict=True):
-            one[exponent] = one.get(exponent, 0) + weight
+    for one, pool in zip(ones, pools, strict=True):
         power = (_drawn if pool.left else _power)(one, pool.count, budget)
         whole = pairwise(add, whole, power, budget) if whole else power
-    return packing.unpack(whole)
+    return whole
 
 
-def _scores(question: Question, pool: Throw) -> list[int]:
+def _terms(exponents: Sequence[int], weights: Sequence[int]) -> Polynomial:
+    terms = dict.fromkeys(exponents, 0)
+    for exponent, weight in zip(exponents, weights, strict=True):
+        terms[exponent] += weight
+    return terms
+
+
+@counted(len)
+def _one(question: Question, slot: int, die: Die, left: tuple[int, ...]) -> Polynomial:
+    return _terms(_scores(question, slot, die), left or die.weights)
+
+
+@counted(len)
+def _scores(question: Question, slot: int, die: Die) -> list[int]:
     """What a die of this throw adds to the answer, for each of its faces."""
     score, view = scorer(question), question.view
-    if view == pool:
-        return list(map(score, pool.die.faces))
-    return [(copies := _copies(view, pool.slot, face)) and copies * score(face) for face in pool.die.faces]
+    if type(view) is Throw and view.slot == slot:
+        return list(map(score, die.faces))
+    return [(copies := _copies(view, slot, face)) and copies * score(face) for face in die.faces]
 
 
 def pairwise(
@@ -104,10 +134,11 @@ def pairwise(
     cost = 1 if not is_whole else 1 / 8 if operator is mul else 1 / 25  # Products are mostly different.
     budget.spend(len(left) * len(right) * (cost + bits / 4_000_000), FEWER_DICE)
     found: dict[T, int] = {}
+    so_far, others = found.get, list(right.items())
     for a, x in left.items():
-        for b, y in right.items():
+        for b, y in others:
             result = operator(a, b)
-            found[result] = found.get(result, 0) + x * y
+            found[result] = so_far(result, 0) + x * y
     return found
 
 

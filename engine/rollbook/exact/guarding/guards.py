@@ -14,7 +14,7 @@ from rollbook.exact.compiling import toolkit
 from rollbook.exact.compiling.finding import adopt, codes_in, nonlocals_in, source_of
 from rollbook.exact.compiling.preparing import prepared
 from rollbook.exact.compiling.scope import called
-from rollbook.exact.compiling.syntax import MARK, Function, bare, built, call, ours
+from rollbook.exact.compiling.syntax import MARK, Function, bare, built, call, ours, walk
 from rollbook.exact.guarding.traits import traits_of
 
 
@@ -86,7 +86,7 @@ def _guarded(
         made.append(ast.copy_location(call(ours("loosened"), part, *place), part))
         return made[-1]
 
-    for user in list(ast.walk(tree)):
+    for user in list(walk(tree)):
         is_blind = called(user) in ("len", "max", "min", "sorted") and not user.keywords  # type: ignore[attr-defined]
         if not is_blind and not isinstance(user, ast.Compare):
             for field, value in ast.iter_fields(user):

@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rollbook.exact.compiling.scope import Scope, mentions, parameter_names
-from rollbook.exact.compiling.syntax import Function
+from rollbook.exact.compiling.syntax import Function, walk
 
 
 class Traits(NamedTuple):
+    nodes: list[ast.AST]
     lines: dict[str, int]
     """Where each name that is not its own is first read."""
     stored: frozenset[str]
@@ -22,7 +23,7 @@ class Traits(NamedTuple):
 @lru_cache(maxsize=4096)
 def traits_of(function: Function) -> Traits:
     body = function.body if isinstance(function.body, list) else [function.body]
-    nodes: list[Any] = [node for statement in body for node in ast.walk(statement)]
+    nodes: list[Any] = walk(function)
     used = mentions(body)
     own = {*parameter_names(function.args), *(each.name for each in used if each.binds)}
     lines = {each.name: getattr(each.node, "lineno", 1) for each in reversed(used) if each.name not in own}
@@ -35,11 +36,11 @@ def traits_of(function: Function) -> Traits:
         if isinstance(sign, ast.Is | ast.IsNot) and ast.Constant not in map(type, pair)
     ]
     return Traits(
+        nodes,
         lines,
         frozenset(node.attr for node in changed if getattr(node.value, "id", "") != "self"),
         [(left, right) for left, right in compared],
-        any(isinstance(node, ast.Set | ast.SetComp) for node in nodes)
-        or bool({"set", "frozenset"} & lines.keys()),
+        not {ast.Set, ast.SetComp}.isdisjoint(map(type, nodes)) or bool({"set", "frozenset"} & lines.keys()),
     )
 
 

@@ -13,7 +13,7 @@ from types import CellType, FunctionType, MemberDescriptorType, MethodType, Modu
 from typing import Any
 
 from rollbook.core.errors import REPEATABLE, Place, RollbookError, explain, is_authors
-from rollbook.core.repeatable import CHANCY, check_source
+from rollbook.core.repeatable import CHANCY, check_nodes
 from rollbook.core.rule import Rule
 from rollbook.core.values import is_frozen
 from rollbook.exact.compiling.cuts import may_roll
@@ -168,7 +168,7 @@ class World:
             lines, stored = traits.lines, traits.stored
             is_strict = not all(any(_is_unique(side, home) for side in pair) for pair in traits.compared)
             if is_authors(home.get("__name__", "")):
-                check_source(node, str(place_of(function)).rpartition(",")[0], home)
+                check_nodes(traits.nodes, str(place_of(function)).rpartition(",")[0], home)
         else:
             lines, stored, is_strict = dict.fromkeys(sorted(names), 0), frozenset(names), True
             self.watch.add_globals(home, names)

@@ -1,5 +1,6 @@
 """A rule as a graph: each state has a row, which says where chance takes it."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
@@ -25,7 +26,7 @@ class Row:
     rounding, and `cost` is the work that the row took.
     """
 
-    __slots__ = ("cost", "error", "out_of", "targets", "ticks", "weights")
+    __slots__ = ("_states", "cost", "error", "out_of", "targets", "ticks", "weights")
 
     def __init__(
         self,
@@ -41,6 +42,7 @@ class Row:
         self.error = error
         self.ticks = ticks
         self.cost = 0.0
+        self._states: list[State] | None = None
 
     @property
     def tail(self) -> float:
@@ -50,8 +52,11 @@ class Row:
     def edges(self) -> Iterable[tuple[Any, int, int]]:
         return zip(self.targets, self.ticks or [0] * len(self.targets), self.weights, strict=True)
 
+    @property
     def states(self) -> list[State]:
-        return [target for target in self.targets if type(target) is State]
+        if self._states is None:
+            self._states = [target for target in self.targets if type(target) is State]
+        return self._states
 
 
 def merged(
@@ -62,15 +67,34 @@ def merged(
     ticks: Sequence[int] | None = None,
 ) -> Row:
     """A row from targets that may repeat."""
-    keys = list(zip(targets, ticks, strict=True)) if ticks and any(ticks) else targets
-    if len(set(keys)) == len(keys):
-        return Row(targets, weights, out_of, error, None if keys is targets else ticks)
+    keys = list(zip(targets, ticks)) if ticks and any(ticks) else targets  # noqa: B905
     sums: dict[Any, int] = dict.fromkeys(keys, 0)
-    for key, weight in zip(keys, weights, strict=True):
+    if len(sums) == len(keys):
+        return Row(targets, weights, out_of, error, None if keys is targets else ticks)
+    for key, weight in zip(keys, weights):  # noqa: B905
         sums[key] += weight
     if keys is targets:
         return Row(list(sums), list(sums.values()), out_of, error)
     return Row([key[0] for key in sums], list(sums.values()), out_of, error, [key[1] for key in sums])
+
+
+def summed(parts: Sequence[tuple[Row, int, int]]) -> Row:
+    """Rows as one. Each is given with the share that it counts for, as a weight and a whole."""
+    error = sum([row.error for row, _, _ in parts])
+    parts = [each for each in parts if each[0].targets]
+    if len(parts) == 1 and parts[0][1] == parts[0][2] and parts[0][0].error == error:
+        return parts[0][0]
+    out_of = math.lcm(*[row.out_of * whole for row, _, whole in parts])
+    targets, ticks, weights = list[Any](), list[int](), list[int]()
+    for row, share, whole in parts:
+        scale = out_of // (row.out_of * whole) * share
+        targets += row.targets
+        ticks += row.ticks or [0] * len(row.targets)
+        weights += [scale * each for each in row.weights]
+    row = merged(targets, weights, out_of, error, ticks)
+    if (common := math.gcd(out_of, *row.weights)) > 1:
+        row.weights, row.out_of = [each // common for each in row.weights], out_of // common
+    return row
 
 
 def components(count: int, after: Callable[[int], Iterable[int]]) -> list[list[int]]:

@@ -1,11 +1,11 @@
 """Finding a graph's states: all of them or, if there is no end to them, all that matter."""
 
-import math
 from collections.abc import Callable
 
 from rollbook.core import limits
 from rollbook.core.errors import TooBig
 from rollbook.exact.budget import Budget
+from rollbook.exact.solving.draining import drained
 from rollbook.exact.solving.flow import Network
 from rollbook.exact.solving.graph import Row, State, merged
 
@@ -13,6 +13,15 @@ from rollbook.exact.solving.graph import Row, State, merged
 def is_narrow(depth: int, edges: float) -> bool:
     """Whether a graph is cheap enough to follow on, in case it has an end."""
     return depth * edges <= 2_000_000
+
+
+def is_far(depth: int, edges: float, cost: float) -> bool:
+    """Whether a graph has been followed far enough for what is very rare to be cut."""
+    return _is_wide(depth, cost) or (depth > limits.DEPTH and not is_narrow(depth, edges))
+
+
+def _is_wide(depth: int, cost: float) -> bool:
+    return depth > limits.WIDE_DEPTH and cost > limits.BRANCHES / 4
 
 
 class Search:
@@ -29,14 +38,14 @@ class Search:
 
     def solve(self, start: Row) -> Row:
         """The odds of each end."""
-        waiting = dict.fromkeys(start.states(), 1.0)
-        while waiting and not self._is_far():
-            waiting = dict.fromkeys(self._level(list(waiting)), 1.0)
-        if not waiting and self._depth <= 1 and (short := self._short(start)):
-            return short
+        states = list(dict.fromkeys(start.states))
+        while states and not is_far(self._depth, self._edges, self._cost):
+            states = self._level(states)
+        if not states and (ends := drained(start, self.rows, self._budget)):
+            return ends
         while True:
             ends = Network(start, self.rows, self._budget).flow(self._precision)
-            waiting = {}
+            waiting: dict[State, float] = {}
             for target, weight in zip(ends.targets, ends.weights, strict=True):
                 if type(target) is State:
                     waiting[target] = waiting.get(target, 0) + weight / ends.out_of
@@ -48,28 +57,22 @@ class Search:
             while waiting and self._edges <= enough:
                 waiting = self._likely_level(waiting)
 
-    def _is_wide(self) -> bool:
-        return self._depth > limits.WIDE_DEPTH and self._cost > limits.BRANCHES / 4
-
-    def _is_far(self) -> bool:
-        return self._is_wide() or (self._depth > limits.DEPTH and not is_narrow(self._depth, self._edges))
-
     def _level(self, states: list[State]) -> list[State]:
         self._depth += 1
-        rows, reached = self.rows, dict[object, None]()
+        rows, reached = self.rows, list[State]()
         for state in states:
             row = rows[state] = state.row or self._expand(state)
             self._edges += len(row.targets) + 1
             self._cost += row.cost
-            reached |= dict.fromkeys(row.targets)
-        found = self.waiting = [each for each in reached if type(each) is State and each not in rows]
+            reached += row.states
+        found = self.waiting = [each for each in dict.fromkeys(reached) if each not in rows]
         if len(rows) + len(found) > limits.STATES:
             raise TooBig(f"This rule has more than {limits.STATES:,} states.")
         return found
 
     def _likely_level(self, waiting: dict[State, float]) -> dict[State, float]:
         """Once a graph is wide, states with next to no chance are passed over."""
-        least = self._precision / (10 * len(waiting)) if self._is_wide() else 0
+        least = self._precision / (10 * len(waiting)) if _is_wide(self._depth, self._cost) else 0
         states = [state for state, chance in waiting.items() if chance >= least]
         reached = dict.fromkeys(self._level(states), 0.0)
         for state in states:
@@ -78,26 +81,3 @@ class Search:
                 if target in reached:
                     reached[target] += waiting[state] * (weight / row.out_of)
         return reached
-
-    def _short(self, start: Row) -> Row | None:
-        """The ends, where each is at most two steps away. Most rules are like that."""
-        if not self.rows:
-            return start
-        rows = self.rows.values()
-        if start.ticks or any(row.ticks or State in map(type, row.targets) for row in rows):
-            return None
-        scale = math.lcm(*[row.out_of for row in rows])
-        targets, weights = list[object](), list[int]()
-        for target, weight in zip(start.targets, start.weights, strict=True):
-            if row := self.rows.get(target):
-                share = weight * scale // row.out_of
-                targets += row.targets
-                weights += [share * each for each in row.weights]
-            else:
-                targets.append(target)
-                weights.append(weight * scale)
-        self._budget.spend(len(targets) * (1 + scale.bit_length() / 1_000) / 30)
-        ends = merged(targets, weights, start.out_of * scale, start.error + max(row.error for row in rows))
-        if (common := math.gcd(ends.out_of, *ends.weights)) > 1:
-            ends.weights, ends.out_of = [weight // common for weight in ends.weights], ends.out_of // common
-        return ends

@@ -15,7 +15,8 @@ from rollbook.exact.compiling.calling import Call
 from rollbook.exact.guarding.world import World
 from rollbook.exact.solving.graph import Row
 from rollbook.exact.stepping import stories
-from rollbook.exact.stepping.freezing import Freezer, Unfreezable
+from rollbook.exact.stepping.freezing import Unfreezable
+from rollbook.exact.stepping.holding import Holder
 from rollbook.exact.stepping.replay import Fork, Stopped
 from rollbook.exact.stepping.states import Summary
 from rollbook.exact.stepping.summaries import Calls
@@ -26,7 +27,7 @@ class Asides(Calls):
     def __init__(self, world: World, budget: Budget, precision: float, counting: bool, decks: Decks) -> None:
         super().__init__(world, budget, precision, counting)
         self.dice = UnseenDice(self, decks)
-        self.freezer = Freezer(world, self.dice)
+        self.freezer = Holder(world, self.dice)
         self._tried: dict[Hashable, Any] = {}
 
     def _apart(self, callee: Any, args: Any, kwargs: dict[str, Any]) -> tuple[Summary, list[Any]] | None:
@@ -121,8 +122,7 @@ class Asides(Calls):
             return self._tried[frozen, key]
         [own], guesses = thaw(frozen, []), self.guesses_used
         try:
-            with self.replay.aside(is_away=True):
-                found = use(own)
+            found = self.replay.aside(use, own, is_away=True)
         except TooBig:
             raise
         except Exception:

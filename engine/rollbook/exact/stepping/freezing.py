@@ -59,6 +59,7 @@ class Freezer:
         """Those in the last key, by number."""
         self.work = 0
         self._world = world
+        self._dice = dice
         self._numbers: dict[int, Frozen] = {}
         self._known = {id(each): Const(each) for each in (True, False, ..., NotImplemented, dice)}
         self._values: dict[Hashable, Const] = {}
@@ -67,15 +68,18 @@ class Freezer:
     def freeze(self, values: Iterable[Any]) -> Frozen:
         if self.objects:
             self.objects, self._numbers = [], {}
-        known, ways = self._known.get, self._ways
+        parts = []
         try:
-            return tuple([v if type(v) in RAW else known(id(v)) or ways[type(v)](v) for v in values])
+            for v in values:  # Quicker than a comprehension, before Python 3.12.
+                parts.append(v if (kind := type(v)) in RAW else self._known.get(id(v)) or self._ways[kind](v))
         except RecursionError:
             raise Unfreezable from None
+        return tuple(parts)
 
     def _all(self, values: Iterable[Any]) -> list[Any]:
-        known, ways = self._known.get, self._ways
-        parts = [v if type(v) in RAW else known(id(v)) or ways[type(v)](v) for v in values]
+        parts = []
+        for v in values:
+            parts.append(v if (kind := type(v)) in RAW else self._known.get(id(v)) or self._ways[kind](v))
         self.work += len(parts) + 6
         return parts
 
@@ -96,8 +100,11 @@ class Freezer:
 
         def by_value(value: Any) -> Any:
             """Most are results, and have been seen before."""
-            parts = value if is_tuple else (*value.__dict__.values(), *value.__dict__)
-            key = tuple([v if type(v) in RAW else known(id(v)) or _NEW for v in parts])
+            if is_tuple:
+                key = tuple([v if type(v) in RAW else known(id(v)) or _NEW for v in value])
+            else:
+                fields = value.__dict__
+                key = *[v if type(v) in RAW else known(id(v)) or _NEW for v in fields.values()], *fields
             if found := seen.get(key):
                 return found
             if type(made := way(value)) is Const and _NEW not in key:
@@ -165,7 +172,7 @@ class Freezer:
     def _itself(self, value: Any) -> Const:
         if isinstance(value, type) and "<locals>" in value.__qualname__:
             self._world.admit(value)  # Every branch will share it.
-        return self._known.setdefault(id(value), Const(value))
+        return self._known.get(id(value)) or self._known.setdefault(id(value), Const(value))
 
     def _alike(self, key: Hashable, value: Any) -> Const:
         """One object stands for all that are equal to it."""

@@ -1,15 +1,15 @@
 """Following every way through code that cannot be cut, by running it again for each."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from rollbook.core import limits
 from rollbook.core.errors import Place, RollbookError, Unending, authors_line
 from rollbook.exact.budget import Budget
 from rollbook.exact.solving.graph import Row, State, merged
 
+T = TypeVar("T")
 Heard = list[tuple[Any, Any]]
 """What was asked, and each answer."""
 Way = tuple[Hashable, int]
@@ -38,8 +38,10 @@ class _Lost(BaseException):
 class Fork(NamedTuple):
     asked: Any
     row: Row
-    learn: Callable[[Any], None] | None = None
-    """Tells the throws that were asked about what the answer was."""
+    learn: Callable[[Sequence[int]], None] | None = None
+    """Tells the throws that were asked about the answer, by its place in the row."""
+    may_blur: bool = False
+    """Whether they can be told several, when it is known only to be one of those."""
 
 
 class Replay:
@@ -63,15 +65,16 @@ class Replay:
         self.stopped = self.stopped or (Stopped(reason) if isinstance(reason, Exception) else reason)
         raise self.stopped
 
-    @contextmanager
-    def aside(self, is_away: bool = False) -> Iterator[None]:
-        """For other work in the middle of a run."""
-        saved = vars(self).copy()
+    def aside(self, work: Callable[..., T], *args: Any, is_away: bool = False) -> T:
+        """Do other work in the middle of a run."""
+        saved = self.trail, self.depth, self.throws, self.is_away, self.is_last, self.is_alone, self.reading
         self.trail, self.depth, self.is_away, self.is_last, self.reading = [], 0, is_away, False, None
         try:
-            yield
+            return work(*args)
         finally:
-            vars(self).update(saved, stopped=self.stopped)
+            self.trail, self.depth, self.throws, self.is_away, self.is_last, self.is_alone, self.reading = (
+                saved
+            )
 
     def give_up(self) -> None:
         """Forget a run that will be made again, unless it has ended all the work."""
@@ -88,7 +91,7 @@ class Replay:
 
     def once(self, find: Callable[..., Any], *args: Any) -> Any:
         """Something that need not be worked out again when this run is repeated."""
-        return self.fork(lambda: Fork(None, Row([find(*args)], [1], 1)))
+        return self.fork(_certainly, find, args)
 
     def fork(self, find: Callable[..., Fork], *args: Any) -> Any:
         """The answer on this way. Only a new question is worked out, by `find`."""
@@ -150,6 +153,10 @@ class Replay:
         out_of = math.lcm(*set(wholes))
         scaled = [weight * (out_of // whole) for weight, whole in zip(weights, wholes, strict=True)]
         return junction(merged(targets, scaled, out_of, error, ticks), heard.__getitem__), 0
+
+
+def _certainly(find: Callable[..., Any], args: tuple[Any, ...]) -> Fork:
+    return Fork(None, Row([find(*args)], [1], 1))
 
 
 def junction(row: Row, heard: Callable[[Any], Heard]) -> State:

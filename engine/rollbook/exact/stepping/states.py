@@ -1,7 +1,9 @@
 """A rule's states. Each is a compiled function stopped at a call, with the variables that it still needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 from rollbook.core.errors import authors_line, is_authors
@@ -49,6 +51,8 @@ class States:
         self.guesses_used = 0
         """While this rises, what is found rests on a guess about recursion, and must not be kept."""
         self._states: dict[Frozen, State] = {}
+        self._known: dict[Hashable, dict[Frozen, Way]] = {}
+        """Where each answer leads, from a site with these variables, whichever call it came from."""
         self._tidy = Tidier(world).tidy
 
     def summary(self, call: Frozen, keywords: tuple[str, ...], needed: tuple[int, ...]) -> Summary | None:
@@ -75,9 +79,8 @@ class States:
         """The call at a state, where each of its ends leads, and what finding those cost."""
         site: Site = state.key[0].value
         call, kept = site.parts(state.key)
-        is_flat = tuple not in map(type, kept)
         count, needed = 0, tuple[int, ...]()
-        if not is_flat and tuple in map(type, call):
+        if tuple in map(type, kept) and tuple in map(type, call):
             thaw(call, objects := list[Any]())
             count = len(objects)
             needed = tuple(sorted({number for number in met_again(kept) if number < count}))
@@ -89,46 +92,94 @@ class States:
                 [self.follow(lambda: (site.machine.run, *made_at_once(tuple(thaw(state.key, [])))))],
                 1,
             )
+        ends = called.ends.targets
+        return called, self._after(site, kept, ends, called.results, count, needed), _cost(ends, kept)
+
+    def past(self, stop: Frozen, answers: list[int]) -> list[Way]:
+        """Where a counted loop's stop leads, for each of these answers."""
+        site: Site = stop[0].value
+        return self._after(site, site.parts(stop)[1], [(None, None, each) for each in answers], answers)
+
+    def _after(
+        self,
+        site: Site,
+        kept: Frozen,
+        ends: Sequence[Frozen],
+        results: Sequence[Any] | None,
+        count: int = 0,
+        needed: tuple[int, ...] = (),
+    ) -> list[Way]:
+        """`count` objects were in the call, and the variables refer to those that are `needed`."""
+        key, guesses = (site, kept, count, needed), self.guesses_used
+        if (known := self._known.get(key)) is None:
+            ways = self._stepped(site, kept, ends, results, count, needed)
+            if guesses == self.guesses_used:
+                self._known[key] = dict(zip(ends, ways, strict=True))
+            return ways
+        self.budget.spend(1 + len(ends) / 20)
+        if any(are_new := [end not in known for end in ends]):
+            new, results = list(compress(ends, are_new)), results and list(compress(results, are_new))
+            ways = self._stepped(site, kept, new, results, count, needed)
+            known = known if guesses == self.guesses_used else dict(known)
+            known.update(zip(new, ways, strict=True))
+        return list(map(known.__getitem__, ends))
+
+    def _stepped(
+        self,
+        site: Site,
+        kept: Frozen,
+        ends: Sequence[Frozen],
+        results: Sequence[Any] | None,
+        count: int,
+        needed: tuple[int, ...],
+    ) -> list[Way]:
         run, number, work = site.machine.run, site.number, self.freezer.work
 
         def resumed(end: Frozen) -> Going:
             mark, outer, answer = thaw(end, [])
             objects: list[Any] = [None] * count
-            for at, each in zip(needed, outer or (), strict=True):
-                objects[at] = each
+            for at, each in enumerate(outer or ()):
+                objects[needed[at]] = each
             return run, number, thaw(kept, objects), *((None, answer) if mark else (answer, None))  # type: ignore[return-value]
 
-        ends = called.ends.targets
-        self.budget.spend(cost := 1.5 + len(ends) * (0.25 + len(kept) / 100))
-        if is_flat and called.results is not None:
-            values = thaw(kept, [])
-            ways = [self._quickly(run, number, values, each, None) for each in called.results]
+        self.budget.spend(_cost(ends, kept))
+        if results is None:
+            ways = self._quickly(map(resumed, ends))
+        elif tuple in map(type, kept):
+            ways = self._quickly((run, number, thaw(kept, [None] * count), each, None) for each in results)
         else:
-            ways = [self._quickly(*resumed(end)) for end in ends]
-        if None in ways:
-            ways = [way or self.follow(lambda: resumed(end)) for way, end in zip(ways, ends, strict=True)]  # noqa: B023
-        self.budget.spend(copying := (self.freezer.work - work) / 25)
-        return called, ways, cost + copying  # type: ignore[return-value]
+            ways = self._quickly(
+                zip(repeat(run), repeat(number), repeat(thaw(kept, [])), results, repeat(None))
+            )
+        if not all(ways):
+            ways = [way or self.follow(partial(resumed, end)) for way, end in zip(ways, ends, strict=True)]
+        self.budget.spend((self.freezer.work - work) / 25)
+        return ways  # type: ignore[return-value]
 
     def tail_call(self, state: State) -> Callable[[], Going] | None:
         """How to go on, where a function ends by calling itself."""
         raise NotImplementedError
 
-    def _quickly(self, run: Any, number: int, values: Sequence[Any], answer: Any, error: Any) -> Way | None:
-        """One step, where nothing unusual happens in it. It changes nothing, so it can be done again."""
-        replay, watch = self.replay, self.world.watch
-        replay.throws = 0
-        try:
-            stopped = run(number, values, answer, error, self._tidy)
-            if not (replay.depth or replay.stopped or watch.live != watch.copies):
-                return self._arrive(stopped)
-        except (Exception, SystemExit, Unfreezable):
-            pass
-        except BaseException as reason:
-            if reason is not replay.stopped:
-                raise
-        replay.give_up()
-        return None
+    def _quickly(self, steps: Iterable[Going]) -> list[Way | None]:
+        """Each step, unless something unusual happens in it. It changes nothing, so it can be done again."""
+        replay, tidy, arrive = self.replay, self._tidy, self._arrive
+        live, copies = self.world.watch.live, self.world.watch.copies
+        ways: list[Way | None] = []
+        for run, number, values, answer, error in steps:
+            replay.throws = 0
+            try:
+                stopped = run(number, values, answer, error, tidy)
+                if not (replay.depth or replay.stopped or live != copies):
+                    ways.append(arrive(stopped))
+                    continue
+            except (Exception, SystemExit, Unfreezable):
+                pass
+            except BaseException as reason:
+                if reason is not replay.stopped:
+                    raise
+            replay.give_up()
+            ways.append(None)
+        return ways
 
     def follow(self, begin: Callable[[], Going]) -> Way:
         def run() -> Way:
@@ -168,7 +219,7 @@ class States:
             except Unfreezable:
                 if type(stopped[0]) is not Site:
                     raise
-                if stopped[0].ticks:
+                if stopped[0].ticks or stopped[0].is_stop:
                     raise Uncountable from None
                 run, going = stopped[0].machine.run, made_at_once(stopped)
 
@@ -181,15 +232,10 @@ class States:
             if type(tick) is not int:
                 raise Uncountable
         key = self.freezer.freeze(stopped)
-        if site.kind == "settle":
+        if site.is_stop:
             return key, tick
         return self._states.get(key) or self._states.setdefault(key, State(key)), tick
 
-    def settled(self, key: Frozen, count: int) -> Way:
-        """Where a loop's end leads, once its counter is known."""
-        site: Site = key[0].value
 
-        def resumed() -> Going:
-            return site.machine.run, site.number, thaw(site.parts(key)[1], []), count, None
-
-        return self._quickly(*resumed()) or self.follow(resumed)
+def _cost(ends: Sequence[Frozen], kept: Frozen) -> float:
+    return 1.5 + len(ends) * (0.25 + len(kept) / 100)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from rollbook.core.errors import Place, RollbookError, TooBig, Unending, clip, explain, is_authors
-from rollbook.core.questions import Question
+from rollbook.core.questions import Question, throws_of
 from rollbook.core.values import label
 from rollbook.exact.compiling.syntax import MARK
 from rollbook.exact.solving.graph import State
@@ -104,8 +104,8 @@ def told(states: States, called: Summary, end: Frozen) -> RollbookError:
 
 def _words(asked: Any, answer: Any) -> str:
     if isinstance(asked, Question):
-        dice = " + ".join(f"{throw.count}{throw.die.name}" for throw in asked.throws())
-        return f"{dice} {type(asked).__name__.lower()} {clip(label(answer))}"
+        dice = " + ".join(f"{throw.count}{throw.die.name}" for throw in throws_of(asked))
+        return f"{dice} {asked.kind} {clip(label(answer))}"
     if type(asked) is Summary:
         mark, _, result = thaw(answer, [])
         gave = "an error" if mark else clip(_shown(result, label))

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import repeat
 from types import FunctionType
 from typing import Any
 
 from rollbook.core import limits
 from rollbook.core.deck import Deck
 from rollbook.core.dice import Dice
-from rollbook.core.errors import TooBig, Unending
+from rollbook.core.errors import Unending
 from rollbook.core.loops import WATCHED, NeverEnds
+from rollbook.core.roll import Roll
 from rollbook.exact.budget import Budget
 from rollbook.exact.compiling.calling import Call, Running
 from rollbook.exact.compiling.chains import Chain
@@ -18,13 +20,13 @@ from rollbook.exact.compiling.machine import Machine, machine_of
 from rollbook.exact.compiling.toolkit import ASKING
 from rollbook.exact.guarding.world import World
 from rollbook.exact.solving.graph import ENDLESS, Row, State, merged
-from rollbook.exact.solving.search import Search
 from rollbook.exact.stepping import stories
 from rollbook.exact.stepping.freezing import RAW, Unfreezable
 from rollbook.exact.stepping.recursion import Key, Recursion, rounded_down
 from rollbook.exact.stepping.replay import Fork, Stopped, junction
-from rollbook.exact.stepping.states import FAILED, Going, States, Summary
-from rollbook.exact.stepping.thawing import Const, Frozen, thaw
+from rollbook.exact.stepping.rounds import Rounds
+from rollbook.exact.stepping.states import FAILED, Going, Summary
+from rollbook.exact.stepping.thawing import Frozen, thaw
 
 ENDLESS_ADVICE = (
     "Give it a way to end, or write the repetition with dice.loop, which can say that it never does."
@@ -33,7 +35,7 @@ _HANDOVERS = 8
 _LOOPS = {rule.function for rule in WATCHED}
 
 
-class Calls(States):
+class Calls(Rounds):
     dice: Dice
 
     def __init__(self, world: World, budget: Budget, precision: float, counting: bool) -> None:
@@ -56,8 +58,7 @@ class Calls(States):
         guesses = self.guesses_used
         recursion.calling.add(key)
         try:
-            with self.replay.aside():
-                found = self._solve(*key)
+            found = self.replay.aside(self._solve, *key)
         except Unfreezable:
             found = None
         except Stopped as stopped:
@@ -122,11 +123,11 @@ class Calls(States):
     def _made(self, call: Call, reading: Any, outer: Any) -> tuple[Any, ...]:
         """A call that is not compiled. If it is one question, that needs no run for each answer."""
         callee, args = call.callee, call.args
-        is_chain = type(callee) is Chain and (args[0] is self.dice or type(args[0]) is Deck)
+        is_chain = type(callee) is Chain and (args[0] is self.dice or type(args[0]) in (Deck, Roll))
         is_question = type(callee) is FunctionType and callee.__name__ in ASKING and not is_compiled(callee)
         if not (is_chain or is_question):
             return None, outer, call.make()
-        self.replay.is_last, self.replay.reading = True, reading
+        self.replay.is_last, self.replay.reading = callee is not Deck.draw, reading
         self.replay.is_alone = not outer or (is_chain and args[0] is self.dice)
         try:
             found = callee.ask(*args) if is_chain else call.make()
@@ -134,21 +135,33 @@ class Calls(States):
             self.replay.is_last, self.replay.reading = False, None
         if type(found) is not Fork:
             return None, outer, callee.then([found], args)[0] if is_chain else found
-        answers, row = found.row.targets, found.row
-        self.budget.spend(len(answers) / (1 if found.learn else 8))
-        learn = found.learn or (lambda answer: None)
+        answers, row, learn = found.row.targets, found.row, found.learn
+        self.budget.spend(len(answers) / (1 if learn else 8))
         try:
             results = callee.then(answers, args) if is_chain else answers
         except Exception:
-            learn(answer := self.replay.fork(lambda: found))
+            answer = self.replay.fork(lambda: found)
+            if learn:
+                learn([self.replay.trail[-1][1]])
             return None, outer, callee.then([answer], args)[0]
-        if not outer and RAW.issuperset(map(type, results)):
-            ends = [(None, None, each) for each in results]
+        freeze, ends = self.freezer.freeze, list[Any]()
+        kinds = set(map(type, results))
+        if kinds == {bool} and (found.may_blur or not learn):  # Only whether it passed need be known.
+            truths = {}
+            for truth in set(results):
+                if learn:
+                    learn([at for at, each in enumerate(results) if each is truth])
+                truths[truth] = freeze((None, outer, truth))
+            ends += map(truths.__getitem__, results)
+        elif learn or outer:
+            for at, result in enumerate(results):
+                if learn:
+                    learn([at])
+                ends.append(freeze((None, outer, result)))
         else:
-            ends = [
-                learn(a) or self.freezer.freeze((None, outer, r))
-                for a, r in zip(answers, results, strict=True)
-            ]
+            ends += zip(
+                repeat(None), repeat(None), results if kinds <= RAW else [freeze([r])[0] for r in results]
+            )
         row = merged(ends, row.weights, row.out_of, row.error)
         return (junction(row, lambda end: [(found.asked, answers[ends.index(end)])]),)
 
@@ -189,25 +202,7 @@ class Calls(States):
             if is_shared
             else Row([start], [1], 1, 0, [tick] if tick else None)
         )
-        while True:
-            search = Search(self.expand, self.precision, self.budget)
-            try:
-                ends = search.solve(row)
-            except (TooBig, Stopped) as error:
-                stopped = error if isinstance(error, Stopped) else Stopped(error)
-                stopped.graphs.append([*search.rows, *search.waiting])
-                raise stopped from None
-            if not any([end is not ENDLESS and type(end[0]) is Const for end in ends.targets]):  # noqa: C419
-                break
-            self.budget.spend(len(ends.targets) / 2)
-            ways = [
-                self.settled(end, count) if end is not ENDLESS and type(end[0]) is Const else (end, 0)
-                for end, count, _ in ends.edges()
-            ]
-            row = merged(
-                [way[0] for way in ways], ends.weights, ends.out_of, ends.error, [way[1] for way in ways]
-            )
-        ends = merged(ends.targets, ends.weights, ends.out_of, ends.error) if ends.ticks else ends
+        ends = self.ends(row)
         if is_shared and guesses == self.guesses_used:
             start.ends = ends
         return ends

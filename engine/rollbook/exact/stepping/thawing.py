@@ -22,7 +22,10 @@ class Const:
 
 def thaw(parts: Iterable[Any], objects: list[Any]) -> list[Any]:
     """`objects` is given each object that is made, by its number."""
-    return [p.value if type(p) is Const else p[0](p, objects) if type(p) is tuple else p for p in parts]
+    values = []
+    for p in parts:  # Quicker than a comprehension, before Python 3.12.
+        values.append(p.value if (kind := type(p)) is Const else p[0](p, objects) if kind is tuple else p)
+    return values
 
 
 def met_again(parts: Iterable[Any]) -> Iterator[int]:
@@ -67,7 +70,7 @@ def list_(key: Frozen, objects: list[Any]) -> Any:
 def dict_(key: Frozen, objects: list[Any]) -> Any:
     objects.append(pairs := dict.__new__(key[1]))
     parts = thaw(key[2:], objects)
-    dict.update(pairs, zip(parts, parts[len(parts) // 2 :], strict=False))
+    dict.update(pairs, zip(parts, parts[len(parts) // 2 :]))  # noqa: B905
     return pairs
 
 
@@ -123,7 +126,7 @@ def fill(names: tuple[str, ...], value: Any, parts: Iterable[Any]) -> Any:
 
 
 def fill_dict(names: tuple[str, ...], value: Any, parts: Iterable[Any]) -> Any:
-    value.__dict__.update(zip(names, parts, strict=True))
+    value.__dict__.update(zip(names, parts))  # noqa: B905
     return value
 
 
