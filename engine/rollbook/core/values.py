@@ -62,6 +62,7 @@ class NotPlain(RollbookError):
     """A value that could change, and so cannot be remembered or counted."""
 
 
+_NUMBERS = (int, float, Fraction)
 _WHOLE = frozenset([int])
 _OWN_KEY = frozenset([int, str, type(None)])
 
@@ -123,7 +124,7 @@ def as_result(value: Any) -> Any:
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, int | float | Fraction) and not isinstance(value, bool | Enum)
+    return type(value) is int or (isinstance(value, _NUMBERS) and not isinstance(value, (bool, Enum)))
 
 
 def field_names(kind: type) -> tuple[str, ...] | None:
@@ -144,7 +145,7 @@ def level(value: Any) -> tuple[Any, ...]:
 
     A number ranks by its size, an `IntEnum` too, and a class with a `<` of its own ranks by that.
     """
-    if isinstance(value, int | float | Fraction):
+    if isinstance(value, _NUMBERS):
         return 0, value
     kind = type(value)
     if isinstance(getattr(kind, "__lt__", None), FunctionType) and not isinstance(value, Ranked):
@@ -164,9 +165,9 @@ _BY_LESS_THAN = cmp_to_key(lambda a, b: bool(b < a) - bool(a < b))  # type: igno
 def as_declared(value: Any) -> tuple[Any, ...]:
     """A sort key that follows only how a value is written. Seeds pick faces in this order, so it is fixed."""
     if isinstance(value, Enum):
-        members = list(type(value))
-        return 1, type(value).__name__, members.index(value) if value in members else -1
-    if isinstance(value, int | float | Fraction):
+        names = type(value)._member_names_
+        return 1, type(value).__name__, names.index(value._name_) if value._name_ in names else -1
+    if isinstance(value, _NUMBERS):
         return 0, value
     if isinstance(value, str):
         return 2, value
@@ -198,6 +199,8 @@ def has_own_words(value: object) -> bool:
 
 def label(value: Any, local: bool = False) -> str:
     """A value's name in fences, links and saves. It is the same in every language, unless `local`."""
+    if type(value) is int or type(value) is str:
+        return str(value)
     if isinstance(value, Enum):
         return value.value if isinstance(value.value, str) else words(str(value.name)).lower()
     word = say if local else str

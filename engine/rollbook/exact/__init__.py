@@ -85,8 +85,7 @@ def _in_memory(
         is_used = memory is not None
         memory = memory or Memory(*key, lessons)
         try:
-            with memory.running():
-                found = task(memory)
+            found = memory.run(task)
         except Uncountable:
             lessons.counting = is_used
         except Restart:

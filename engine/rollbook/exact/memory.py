@@ -7,8 +7,7 @@ does not is tried again in a new one, so no answer or refusal depends on what wa
 import gc
 import inspect
 import sys
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -71,20 +70,20 @@ class Memory:
     def has_counted(self) -> bool:
         return self._calls.has_stopped
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
+    def run(self, task: "Callable[[Memory], T]") -> T:
         frames, is_collecting = sys.getrecursionlimit(), gc.isenabled()
         sys.setrecursionlimit(max(frames, _FRAMES))
         gc.disable()  # Nearly all that is made is kept, so collecting would only walk it again and again.
         running, trial = RUNNING.set(self), TRIAL.set(self.trial)
         try:
-            with self.world.guards.on():
-                yield
+            self.world.guards.on()
+            return task(self)
         except Stopped as stopped:
             raise stories.ended(stopped) from None
         except Changed as changed:
             raise changed.error(self.trial.made_at) from None
         finally:
+            self.world.guards.off()
             self.lessons.by_identity = self.world.by_identity
             RUNNING.reset(running)
             TRIAL.reset(trial)
@@ -157,6 +156,10 @@ class Memory:
 
     def _as_odds(self, found: Summary) -> Odds[Any]:
         ends, known = found.ends, self._results
+        if found.results is not None and RAW.issuperset(map(type, found.results)):
+            odds = Odds(found.results, ends.weights, ends.out_of, ends.error)
+            odds.identities = found.results
+            return odds
         keys, results = [], []
         for end in ends.targets:
             if type(part := end[2]) in RAW:
@@ -174,8 +177,11 @@ class Memory:
                     known[part] = key, result
             keys.append(key)
             results.append(result)
-        odds = Odds(*merged_results(keys, results, ends.weights), ends.out_of, ends.error)
-        odds.identities = list(dict.fromkeys(keys))
+        distinct, weights = list(dict.fromkeys(keys)), ends.weights
+        if len(distinct) < len(keys):
+            results, weights = merged_results(keys, results, weights)
+        odds = Odds(results, weights, ends.out_of, ends.error)
+        odds.identities = distinct
         return odds
 
     def can_end(self, rule: Rule[..., Any], args: tuple[Any, ...]) -> bool:

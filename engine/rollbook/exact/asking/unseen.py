@@ -20,7 +20,7 @@ from rollbook.exact.asking.decks import Decks, gathered
 from rollbook.exact.asking.facts import Among, Facts, Held, Hidden, Knowledge, found_in
 from rollbook.exact.compiling.toolkit import Reading
 from rollbook.exact.counting import again
-from rollbook.exact.counting.listing import count_hands, count_picks, every_pick, hands_as_read
+from rollbook.exact.counting.listing import ReadHands, count_hands, count_picks, every_pick
 from rollbook.exact.counting.lookup import Lookup
 from rollbook.exact.counting.sums import pairwise
 from rollbook.exact.solving.graph import Row, merged
@@ -207,11 +207,12 @@ class UnseenDice(Dice):
     def _as_read(self, view: View, reading: Reading) -> Row | None:
         if reading.reader.is_every_item or type(view) is not Throw or view.left:
             return None
-        found = self._calls.tried(
-            lambda read: hands_as_read(view.count, view.die, read.key, self._calls.budget), reading
-        )
-        hands, weights = zip(*found, strict=True) if found else ((), ())
-        return Row(hands, weights, sum(weights)) if found else None
+        hands = self._calls.tried(lambda read: ReadHands(view.die, read.key), reading, (ReadHands, view.die))
+        found = hands and self._calls.tried(lambda _: hands.of(view.count, self._calls.budget), reading)
+        if not found:
+            return None
+        targets, weights = zip(*found, strict=True)
+        return Row(targets, weights, sum(weights))
 
     def _own_faces(self, row: Row, view: View) -> Row:
         """Counts are shared between dice that are equal, but `is` can tell their faces apart."""

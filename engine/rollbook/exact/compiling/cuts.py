@@ -95,7 +95,8 @@ class Cuts:
         """The calls in `dice.roll(…).….question(…)`, first to last, if that is what this is."""
         calls, node = _calls_in(node)
         first = called(calls[0]) if calls else ""
-        is_thrown = self.is_dice(node) if first == "roll" else first == "draw" and type(node) is ast.Name
+        is_new = first == "roll" or list(map(called, calls[:2])) == ["shuffle", "draw"]
+        is_thrown = self.is_dice(node) if is_new else first == "draw" and type(node) is ast.Name
         is_chain = is_thrown and called(calls[-1]) in QUESTIONS
         return calls if is_chain and not QUESTIONS.intersection(map(called, calls[:-1])) else []
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, lru_cache
-from itertools import groupby, product
+from itertools import groupby
 from typing import Any
 
 from rollbook.core.cache import counted
@@ -13,29 +13,49 @@ from rollbook.core.values import identity, in_order
 from rollbook.core.views import Both, Cancel, Only, Ranks, Throw, View, is_whole, possible_faces, shape
 from rollbook.exact.budget import FEWER_DICE, Budget
 from rollbook.exact.counting.folds import fold
+from rollbook.exact.counting.growing import Grower
 from rollbook.exact.counting.sums import Counts, is_whole_sum, scorer
-from rollbook.exact.counting.supplies import Draw, Move, Pool, Supply
+from rollbook.exact.counting.supplies import Draw, Move, Pool, Supply, Weights, together
 
 
 def deal(questions: Sequence[Question], budget: Budget) -> Counts:
     groups, regrouped = _grouped(questions)
-    faces, places = lumps_of(shapes := tuple([over(each, shape) for each in questions]))
+    faces, _ = lumps_of(shapes := tuple([over(each, shape) for each in questions]))
     sides = sum(len(throw.die.faces) for group in groups for throw in group.throws())
     budget.spend(sides * (1 + len(faces) / 30) / 2, FEWER_DICE)
 
-    def weights(throw: Throw) -> tuple[int, ...]:
-        sums = [0] * len(faces)
-        for key, weight in zip(throw.die.keys, throw.left or throw.die.weights, strict=True):
-            sums[places[key]] += weight
-        return tuple(sums)
+    def weights(throw: Throw) -> Weights:
+        return _lumped(shapes, throw.die, throw.left)
 
-    supplies = [
-        Draw(first.count, weights(first))
-        if first.left
-        else Pool([(t.count, weights(t)) for t in (first, *others)])
-        for first, *others in (group.throws() for group in groups)
-    ]
-    return _Dealer(supplies, _folding(shapes, tuple(regrouped)), budget).deal(len(faces))
+    folding, pools = _folding(shapes, tuple(regrouped)), [group.throws() for group in groups]
+    is_ranked = all(Ranks in map(type, _parts(views_of(each)[-1])) for each in questions)
+    if not faces:
+        ended = {0: 1}
+    elif is_ranked or any(len(pool) > 1 for pool in pools):  # It can stop early, or let two kinds become one.
+        supplies = [
+            Draw(first.count, weights(first))
+            if first.left
+            else Pool([(t.count, weights(t)) for t in (first, *others)])
+            for first, *others in pools
+        ]
+        ended = _Dealer(supplies, folding, budget).deal(len(faces))
+    else:
+        grower = _grower(folding, tuple([(weights(only), bool(only.left)) for [only] in pools]))
+        ended = grower.deal(tuple([only.count for [only] in pools]), budget)
+    found: dict[Hashable, list[Any]] = {}
+    for number, weight in ended.items():
+        key, answers = folding.finish(abs(number))
+        found.setdefault(key, [answers, 0])[1] += weight
+    return [(answers, weight) for answers, weight in found.values() if weight]
+
+
+@counted(len)
+def _lumped(shapes: tuple[Question, ...], die: Die, left: Weights) -> Weights:
+    faces, places = lumps_of(shapes)
+    sums = [0] * len(faces)
+    for key, weight in zip(die.keys, left or die.weights, strict=True):
+        sums[places[key]] += weight
+    return tuple(sums)
 
 
 def _grouped(questions: Sequence[Question]) -> tuple[list[View], list[Question]]:
@@ -63,8 +83,12 @@ def _is_pool(view: View) -> bool:
 
 
 def _as_throw(slot: int, view: View) -> Throw:
-    die = view.die if type(view) is Throw else Die([(face, 1) for face in possible_faces(view)], "")
-    return Throw(slot, 0, die)
+    return Throw(slot, 0, view.die if type(view) is Throw else _every_face(shape(view)))
+
+
+@counted(lambda die: len(die.faces))
+def _every_face(view: View) -> Die:
+    return Die([(face, 1) for face in possible_faces(view)], "")
 
 
 @counted(lambda lumps: len(lumps[1]))
@@ -123,19 +147,30 @@ class _Folding:
         self.folds = [fold(question, lumps_of(shapes)[0]) for question in regrouped]
         self.states = [tuple(each.first for each in self.folds)]
         self._numbers = {self.states[0]: 0}
-        self.step = cache(self._step)
+        self.step = cache(self.stepped)
+        self.finish = cache(self._finish)
 
-    def _step(self, number: int, face: int, counts: tuple[int, ...]) -> int:
-        pairs = zip(self.folds, self.states[number], strict=True)
-        state = tuple([each.step(own, face, counts) for each, own in pairs])
-        if state not in self._numbers:
-            is_over = all(each.is_over(own) for each, own in zip(self.folds, state, strict=True))
-            self._numbers[state] = -len(self.states) if is_over else len(self.states)
+    def _finish(self, number: int) -> tuple[Hashable, tuple[Any, ...]]:
+        """The answers, after their identity."""
+        answers = tuple([each.finish(own) for each, own in zip(self.folds, self.states[number], strict=True)])
+        return identity(answers), answers
+
+    def stepped(self, number: int, face: int, counts: tuple[int, ...]) -> int:
+        before = self.states[abs(number)]
+        state = tuple([each.step(before[at], face, counts) for at, each in enumerate(self.folds)])
+        if (found := self._numbers.get(state)) is None:
+            is_over = all(each.is_over(state[at]) for at, each in enumerate(self.folds))
+            found = self._numbers[state] = -len(self.states) if is_over else len(self.states)
             self.states.append(state)
-        return self._numbers[state]
+        return found
 
 
 _folding = lru_cache(maxsize=4)(_Folding)
+
+
+@lru_cache(maxsize=4)
+def _grower(folding: _Folding, groups: tuple[tuple[Weights, bool], ...]) -> Grower:
+    return Grower(folding.stepped, len(folding.folds), groups)
 
 
 class _Dealer:
@@ -144,7 +179,7 @@ class _Dealer:
         self._folding = folding
         self._budget = budget
 
-    def deal(self, faces: int) -> Counts:
+    def deal(self, faces: int) -> dict[int, int]:
         going = {tuple(supply.start for supply in self._supplies): {0: 1}}
         ended: dict[int, int] = {}
         for face in range(faces):
@@ -158,12 +193,7 @@ class _Dealer:
                         ended[number] = ended.get(number, 0) + held.pop(number) * rest
                 if not held:
                     del going[left]
-        found: dict[Hashable, list[Any]] = {}
-        for number, weight in ended.items() if faces else [(0, 1)]:
-            pairs = zip(self._folding.folds, self._folding.states[abs(number)], strict=True)
-            answers = tuple([each.finish(state) for each, state in pairs])
-            found.setdefault(identity(answers), [answers, 0])[1] += weight
-        return [(answers, weight) for answers, weight in found.values() if weight]
+        return ended
 
     def _show(self, going: dict[Any, dict[int, int]], face: int) -> dict[Any, dict[int, int]]:
         after: dict[Any, dict[int, int]] = {}
@@ -179,22 +209,15 @@ class _Dealer:
                 options.append(moves[own])
             cost = (len(held) * (1 + next(iter(held.values())).bit_length() / 500) + 8) / 25
             self._budget.spend(math.prod(map(len, options)) * cost, FEWER_DICE)
-            for counts, rest, ways in _together(options):
+            taken = 0
+            for counts, rest, ways in together(options):
                 step = steps.get(counts) or steps.setdefault(counts, {})
                 into = after.get(rest) or after.setdefault(rest, {})
                 for number, weight in held.items():
                     if (target := step.get(number)) is None:
                         target = step[number] = take_step(number, face, counts)
-                        self._budget.spend(step_cost, FEWER_DICE)
+                        if not (taken := taken + 1) % 1_000:
+                            self._budget.spend(1_000 * step_cost, FEWER_DICE)
                     into[target] = into.get(target, 0) + weight * ways
+            self._budget.spend(taken % 1_000 * step_cost, FEWER_DICE)
         return after
-
-
-def _together(options: Sequence[list[Move]]) -> list[Move]:
-    """Every way for all the supplies to move at once."""
-    found: list[Move] = [((), (), 1)]
-    for moves in options:
-        found = [
-            (c + counts, (*r, rest), w * ways) for (c, r, w), (counts, rest, ways) in product(found, moves)
-        ]
-    return found

@@ -13,6 +13,8 @@ from rollbook.core.hands import Hand, candidates
 from rollbook.core.values import in_order
 from rollbook.exact.budget import FEWER_DICE, Budget
 
+_BITS_KEPT = 2_000_000
+
 
 def count_hands(count: int, die: Die) -> int:
     return math.comb(count + len(die.faces) - 1, count)
@@ -36,23 +38,26 @@ def list_hands(count: int, die: Die, budget: Budget) -> list[tuple[Hand, int]]:
     return _hands(count, die.faces, die.weights)
 
 
-def hands_as_read(
-    count: int, die: Die, read: Callable[[Hand], Hashable], budget: Budget
-) -> list[tuple[Hand, int]]:
+class ReadHands:
     """One hand for each reading, with the weight of all that read alike. They are built up die by die."""
-    sides: dict[Hashable, list[Any]] = {}
-    for face, weight in die.sides():
-        sides.setdefault(read((face,)), [face, 0])[1] += weight
-    hands: list[Any] = [((), 1)]
-    for size in range(count):
-        budget.spend(len(hands) * len(sides) * (0.5 + size / 40), FEWER_DICE)
-        grown: dict[Hashable, list[Any]] = {}
-        for hand, ways in hands:
-            for face, weight in sides.values():
-                longer = (*hand, face)
-                grown.setdefault(read(longer), [longer, 0])[1] += ways * weight
-        hands = list(grown.values())
-    return [(in_order(hand), weight) for hand, weight in hands]
+
+    def __init__(self, die: Die, read: Callable[[Hand], Hashable]) -> None:
+        self._read = read
+        self._sides: dict[Hashable, list[Any]] = {}
+        for face, weight in die.sides():
+            self._sides.setdefault(read((face,)), [face, 0])[1] += weight
+        self._by_size: list[list[Any]] = [[((), 1)]]
+
+    def of(self, count: int, budget: Budget) -> list[tuple[Hand, int]]:
+        while (size := len(self._by_size) - 1) < count:
+            budget.spend(len(self._by_size[-1]) * len(self._sides) * (0.5 + size / 40), FEWER_DICE)
+            grown: dict[Hashable, list[Any]] = {}
+            for hand, ways in self._by_size[-1]:
+                for face, weight in self._sides.values():
+                    longer = (*hand, face)
+                    grown.setdefault(self._read(longer), [longer, 0])[1] += ways * weight
+            self._by_size.append(list(grown.values()))
+        return [(in_order(hand), weight) for hand, weight in self._by_size[count]]
 
 
 @counted(lambda picks: len(picks) * (1 + len(picks[-1]) // 20))
@@ -76,9 +81,13 @@ def _hands(count: int, faces: Sequence[Any], weights: Sequence[int]) -> list[tup
     return whole
 
 
-@counted(lambda sets: sum(1 + bits.bit_length() // 1_500 for each in sets for bits in each.values()))
-def _bit_sets(count: int, die: Die) -> tuple[dict[tuple[Any, int], int], dict[int, int]]:
-    """With a bit for each hand: the hands with at least n of a face, and the hands of each weight."""
+@counted(
+    lambda sets: (
+        sum(2 + bits.bit_length() // 1_500 for each in sets for bits in each.values()) + _BITS_KEPT // 1_500
+    )
+)
+def _bit_sets(count: int, die: Die) -> tuple[dict[tuple[Any, int], int], dict[int, int], dict[Hand, int]]:
+    """With a bit for each hand: those with at least n of a face, of each weight, and with each pick."""
     hands = _hands(count, die.keys, die.weights)
     size = len(hands) // 8 + 1
     holding: dict[tuple[Any, int], bytearray] = {}
@@ -94,6 +103,7 @@ def _bit_sets(count: int, die: Die) -> tuple[dict[tuple[Any, int], int], dict[in
     return (
         {key: int.from_bytes(bits) for key, bits in holding.items()},
         {weight: int.from_bytes(bits) for weight, bits in weighing.items()},
+        {},
     )
 
 
@@ -104,15 +114,18 @@ def pick_weights(count: int, die: Die, ranked: Sequence[Hand], budget: Budget) -
     """
     _check(count, die, budget)
     budget.spend(len(ranked) * count_hands(count, die) / 5_000, FEWER_DICE)
-    holding, weighing = _bit_sets(count, die)
+    holding, weighing, known = _bit_sets(count, die)
     weights, masks = list(weighing), list(weighing.values())
-    left = sum(masks)
+    every = left = sum(masks)
     cost = len(masks) * (1 + left.bit_length() / 1_000) / 30
     for index, candidate in enumerate(ranked):
-        hands = left
-        for face in set(candidate):
-            hands &= holding[face, candidate.count(face)]
-        if hands:
+        if (hands := known.get(candidate)) is None:
+            hands = every
+            for face in set(candidate):
+                hands &= holding[face, candidate.count(face)]
+            if len(known) * every.bit_length() < _BITS_KEPT:
+                known[candidate] = hands
+        if hands := hands & left:
             budget.spend(cost, FEWER_DICE)
             left ^= hands
             yield index, sum(map(mul, weights, map(int.bit_count, map(hands.__and__, masks))))

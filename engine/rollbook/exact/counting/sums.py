@@ -148,10 +148,10 @@ def _drawn(copies: Polynomial, n: int, budget: Budget) -> Polynomial:
     to_come = sum(copies.values())
     for value, there in sorted(copies.items(), key=lambda each: each[1]):
         to_come -= there
-        for before in reversed(range(n)):
+        for before in [each for each in reversed(range(n)) if taken[each]]:
             sums, counts = taken[before], range(max(1, n - before - to_come), min(there, n - before) + 1)
             budget.spend((len(sums) + 3) * len(counts) * (1 + n / 200) / 30, FEWER_DICE)
-            for count in counts if sums else ():
+            for count in counts:
                 into, ways, shift = taken[before + count], math.comb(there, count), count * value
                 for exponent, weight in sums.items():
                     into[exponent + shift] = into.get(exponent + shift, 0) + weight * ways

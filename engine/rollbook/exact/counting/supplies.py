@@ -13,6 +13,14 @@ Move = tuple[tuple[int, ...], Any, int]
 """How many of each group show the face, what is then left to deal, and in how many ways."""
 
 
+def together(options: Sequence[list[Move]]) -> list[Move]:
+    """Every way for several groups to move at once."""
+    found: list[Move] = [(counts, (rest,), ways) for counts, rest, ways in options[0]]
+    for moves in options[1:]:
+        found = [(c + counts, (*r, rest), w * ways) for c, r, w in found for counts, rest, ways in moves]
+    return found
+
+
 class Supply(Protocol):
     start: Any
 

@@ -1,8 +1,6 @@
 """While odds are worked out, an author's sets and enums are replaced by ones that notice two common slips."""
 
 import ast
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import Enum
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -28,17 +26,15 @@ class Guards:
         if self._is_on:
             setattr(owner, attribute, new)
 
-    @contextmanager
-    def on(self) -> Iterator[None]:
+    def on(self) -> None:
         self._is_on = True
         for owner, attribute, _, new in self._swaps:
             setattr(owner, attribute, new)
-        try:
-            yield
-        finally:
-            self._is_on = False
-            for owner, attribute, old, _ in self._swaps:
-                setattr(owner, attribute, old) if old else delattr(owner, attribute)
+
+    def off(self) -> None:
+        self._is_on = False
+        for owner, attribute, old, _ in self._swaps:
+            setattr(owner, attribute, old) if old else delattr(owner, attribute)
 
     def add_enum(self, kind: type[Enum]) -> None:
         if issubclass(kind, Ranked | str) or not list(kind) or "__eq__" in vars(kind):

@@ -39,8 +39,13 @@ class _Named:
             return {name: getattr(self.owner, name, _ABSENT) for name in self.names}
         return {name: self.fields.get(name, _ABSENT) for name in self.names}
 
-    def __eq__(self, other: object) -> bool:
-        return self.__copy__() == other
+    def __eq__(self, other: Any) -> bool:
+        if self.fields is None:
+            return bool(self.__copy__() == other)
+        for name, before in other.items():
+            if (now := self.fields.get(name, _ABSENT)) is not before and now != before:
+                return False
+        return True
 
     def restore(self, before: dict[str, Any]) -> None:
         setting, deleting = (dict.__setitem__, dict.pop) if type(self.owner) is dict else (setattr, delattr)
@@ -99,7 +104,7 @@ class Watch:
         self.add(_Named(home, names), "")
 
     def add_home(self, home: Any) -> None:
-        """A class, a module or a function is watched only for the attributes that some code sets."""
+        """A class or a module is watched only for the attributes that some code sets."""
         self._homes.append(home)
         if self.stored:
             self.add(_Named(home, self.stored), home.__name__)

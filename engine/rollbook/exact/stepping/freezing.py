@@ -100,7 +100,9 @@ class Freezer:
 
         def by_value(value: Any) -> Any:
             """Most are results, and have been seen before."""
-            if is_tuple:
+            if is_tuple and RAW.issuperset(map(type, value)):
+                key = tuple(value)
+            elif is_tuple:
                 key = tuple([v if type(v) in RAW else known(id(v)) or _NEW for v in value])
             else:
                 fields = value.__dict__
