@@ -97,7 +97,13 @@ class Dice(Loops, ABC):
         return die
 
     def _take_turns(
-        self, strike: Step, first: Any, second: Any, fixed: tuple[Any, ...], stance: Step, count_to: int
+        self,
+        strike: Step,
+        starts: tuple[Any, Any],
+        fixed: tuple[Any, ...],
+        stance: Step,
+        count_to: int,
+        names: Any,
     ) -> Ending | None:
         """The ending, if the interpreter can find it without taking the turns one by one."""
         return None

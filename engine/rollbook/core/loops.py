@@ -128,7 +128,9 @@ class Loops:
         stance and not once for each pair of states. Rounds are counted as far as `count_to`. When it is
         rolled, each turn is headed by its round and one of `names`.
         """
-        ending: Ending = self._take_turns(strike, first, second, fixed, stance, count_to) or _or_endless(
+        ending: Ending = self._take_turns(
+            strike, (first, second), fixed, stance, count_to, names
+        ) or _or_endless(
             self,
             Ending(None, None),
             alternate,

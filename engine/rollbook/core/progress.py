@@ -13,9 +13,9 @@ def listen(callback: Callable[[str], object]) -> None:
     _listener = callback
 
 
-def report(text: str) -> None:
-    """Tell the listener, a few times a second at most."""
+def report(text: str, at_once: bool = False) -> None:
+    """Tell the listener, a few times a second at most, unless there is news."""
     global _last
-    if _listener and time.monotonic() - _last > _INTERVAL:
+    if _listener and (at_once or time.monotonic() - _last > _INTERVAL):
         _last = time.monotonic()
         _listener(text)

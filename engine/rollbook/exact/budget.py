@@ -15,6 +15,8 @@ class Budget:
     """Counted in branches and not in seconds, so a slow machine refuses no more than a fast one."""
 
     spent = 0.0
+    doing = ""
+    """What to tell whoever is waiting, if there is more to say than usual."""
     _report_at = 5_000.0
 
     def __init__(self, most: int = 0) -> None:
@@ -30,4 +32,4 @@ class Budget:
             if self.spent > self._most:
                 raise Overspent(f"These odds need more than {self._most:,} branches. {advice}".strip())
             self._report_at = min(self.spent + 5_000, self._most)
-            progress.report(say("Working out the odds"))
+            progress.report(self.doing or say("Working out the odds"))

@@ -292,7 +292,13 @@ class UnseenDice(Dice):
         return self._answer(is_last, lambda: fork) if fork else super()._combine(operator, rule, left, right)
 
     def _take_turns(
-        self, strike: Step, first: Any, second: Any, fixed: tuple[Any, ...], stance: Step, count_to: int
+        self,
+        strike: Step,
+        starts: tuple[Any, Any],
+        fixed: tuple[Any, ...],
+        stance: Step,
+        count_to: int,
+        names: Any,
     ) -> Ending | None:
         from rollbook.exact.solving import turns  # Few rules need it.
 
@@ -307,7 +313,7 @@ class UnseenDice(Dice):
             return row
 
         def find() -> Row | None:
-            solve = partial(turns.solve, strikes, first, second, count_to, self._calls.budget)
+            solve = partial(turns.solve, strikes, starts, count_to, names, self._calls.budget)
             return self._calls.tried(solve, stance)  # type: ignore[no-any-return]
 
         is_last, row = self._is_last(), self._replay.once(find)

@@ -25,12 +25,15 @@ class Liveness:
 
     def __init__(self, harmless: set[ast.stmt]) -> None:
         self.idle: set[ast.stmt] = set()
+        self.after: dict[ast.stmt, Names] = {}
+        self.exits: dict[ast.stmt, _Exits] = {}
         self._harmless = harmless
         self._mentions: dict[ast.AST, list[Mention]] = {}
 
     def before(self, block: Sequence[ast.stmt], after: Names = _NONE, exits: _Exits = _Exits()) -> Names:
         for statement in reversed(block):
-            after = self._statement(statement, after | exits.raised, exits)
+            self.after[statement], self.exits[statement] = after | exits.raised, exits
+            after = self._statement(statement, self.after[statement], exits)
         return after | exits.raised
 
     def _through(self, nodes: Sequence[Any], after: Names) -> Names:

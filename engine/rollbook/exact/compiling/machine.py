@@ -72,6 +72,7 @@ class Machine(Token):
         if counting and whole and not self.is_generator:
             count_beside(body, whole, body)
         liveness = Liveness(harmless_additions(body, whole, texts, cuts))
+        body.append(ast.Return(None))
         unset = liveness.before(body).difference(scope.given)
         own = (scope.locals | {BASE, SUM} | {each.name for each in bindings}) - scope.cells
         deleted = {
@@ -94,14 +95,14 @@ class Machine(Token):
             {*unset, *deleted},
             hidden,
             plans,
-            liveness.idle,
+            liveness,
             lambda n: Place(code.co_filename, module, n),
         )
         given = parameter_names(tree.args)
         start = unpacked([*given, *(code.co_freevars[at] for at in self._copied), *hidden])
         run: list[ast.stmt] = [
             ast.If(negated(name(PLACE)), [start], []),
-            *steps.block([*body, ast.Return(None)]),
+            *steps.block(body),
         ]
         run[:0] = [ast.Nonlocal(sorted(scope.cells))] if scope.cells else []
         functions = [

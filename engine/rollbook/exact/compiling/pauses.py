@@ -1,7 +1,9 @@
 """Where a compiled function stops: the statement that marks the place, and its record."""
 
 import ast
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rollbook.core.errors import Place
 from rollbook.core.values import Token
@@ -36,12 +38,31 @@ class Pause(ast.stmt):
         self.live: frozenset[str] = frozenset()
 
 
+class Digest(NamedTuple):
+    """`keys(answers, *numbers)` is equal for whole answers that lead to the same place, if the `others` are.
+
+    `numbers` and `others` are places among a site's variables. It holds only if the numbers are whole too.
+    """
+
+    keys: Callable[..., list[Any]]
+    numbers: list[int]
+    others: list[int]
+
+
 class Site(Token):
     """A run that stops here gives `(site, reading, callee, *args, *variables)`, and then any tick."""
 
     machine: "Machine"
 
-    def __init__(self, number: int, pause: Pause, variables: list[str], place: Place) -> None:
+    def __init__(
+        self,
+        number: int,
+        pause: Pause,
+        variables: list[str],
+        place: Place,
+        digest: Callable[[], Digest | None],
+    ) -> None:
+        self._digest = digest
         self.number = number
         self.variables = variables
         self.place = place
@@ -50,6 +71,10 @@ class Site(Token):
         self.is_stop = pause.kind in ("round", "settle")
         self.ticks = pause.tick is not None
         self.is_tail = pause.is_tail and not self.ticks
+
+    @cached_property
+    def digest(self) -> Digest | None:
+        return self._digest()
 
     def parts(self, stopped: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         """The call, with its reading first, and the variables."""

@@ -6,10 +6,13 @@ over and each test leads towards it. So `break`, `continue` and `except` mean wh
 
 import ast
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from rollbook.core.errors import Place
+from rollbook.exact.compiling.digests import digest_of
 from rollbook.exact.compiling.expressions import negated
+from rollbook.exact.compiling.liveness import Liveness
 from rollbook.exact.compiling.pauses import Pause, Site
 from rollbook.exact.compiling.plans import Plan
 from rollbook.exact.compiling.readings import CALLERS, ITEMS
@@ -57,24 +60,21 @@ class Steps:
         unsure: set[str],
         hidden: list[str],
         plans: dict[str, Plan],
-        idle: set[ast.stmt],
+        liveness: Liveness,
         place: Callable[[int], Place],
     ) -> None:
         self.sites: list[Site] = []
         self.readers: dict[str, tuple[Reader, ast.FunctionDef]] = {}
         self._own, self._unsure, self._hidden = own, unsure, hidden
-        self._plans, self._idle, self._place = plans, idle, place
+        self._plans, self._liveness, self._place = plans, liveness, place
         self._names: dict[int, str] = {}
 
     def block(self, statements: Block) -> Block:
         done: list[tuple[ast.stmt, int]] = []
-        for each in statements:
+        for at, each in enumerate(statements):
             before = len(self.sites)
-            made = (
-                ast.copy_location(self._statement(each), each)
-                if hasattr(each, "lineno")
-                else self._statement(each)
-            )
+            made = self._pause(each, statements[at + 1 :]) if type(each) is Pause else self._statement(each)
+            made = ast.copy_location(made, each) if hasattr(each, "lineno") else made
             done.append((made, len(self.sites) * (len(self.sites) > before)))
         block: Block = []
         passed: ast.If | None = None
@@ -91,11 +91,9 @@ class Steps:
         return block
 
     def _statement(self, node: Any) -> Any:
-        if type(node) is Pause:
-            return self._pause(node)
         if type(node) is ast.Return:
             return ast.Return(row([_NONE, name(OUTER), node.value or _NONE]))
-        if node in self._idle or type(node) is ast.Nonlocal:
+        if node in self._liveness.idle or type(node) is ast.Nonlocal:
             return ast.Pass()
         if isinstance(node, Definition) or not hasattr(
             node, "body" if type(node) is not ast.Match else "cases"
@@ -119,13 +117,14 @@ class Steps:
             made.finalbody = [ast.If(negated(name(PLACE)), made.finalbody, [])]
         return made
 
-    def _pause(self, pause: Pause) -> ast.stmt:
+    def _pause(self, pause: Pause, rest: Block) -> ast.stmt:
         counter = [pause.tick.id] if pause.tick else []
         live = sorted((pause.live & self._own).difference(counter))
         unsure = [each for each in live if each in self._unsure]
         known = {*live, *self._hidden}.difference(unsure)
         number = len(self.sites) + 1
-        self.sites.append(Site(number, pause, [*live, *self._hidden], self._place(pause.lineno)))
+        digest = partial(digest_of, pause, rest, [*live, *self._hidden], self._own, self._liveness)
+        self.sites.append(Site(number, pause, [*live, *self._hidden], self._place(pause.lineno), digest))
 
         resume: Block = [assign(PLACE, _ZERO), unpacked([*live, *self._hidden])]
         resume += [assign(each, _ZERO) for each in counter]

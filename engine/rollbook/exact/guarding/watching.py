@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from types import CellType, FrameType
+from types import CellType, FrameType, FunctionType
 from typing import Any
 
 from rollbook.core.errors import Place, RollbookError, explain, is_authors
@@ -104,16 +104,22 @@ class Watch:
         self.add(_Named(home, names), "")
 
     def add_home(self, home: Any) -> None:
-        """A class or a module is watched only for the attributes that some code sets."""
+        """A class, a module or a function is watched only for the attributes that some code sets."""
         self._homes.append(home)
         if self.stored:
-            self.add(_Named(home, self.stored), home.__name__)
+            self._watch(home, self.stored)
 
     def add_names(self, stored: Iterable[str]) -> None:
         if new := set(stored) - self.stored:
             self.stored |= new
             for home in self._homes:
-                self.add(_Named(home, new), home.__name__)
+                self._watch(home, new)
+
+    def _watch(self, home: Any, names: set[str]) -> None:
+        if type(home) is not FunctionType:
+            self.add(_Named(home, names), home.__name__)
+        elif names == self.stored:  # The first time. It has few attributes, and all are quicker than some.
+            self.add(vars(home), home.__name__)
 
     def _changed(self) -> list[int]:
         changed = [

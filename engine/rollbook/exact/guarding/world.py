@@ -142,7 +142,7 @@ class World:
         self._read(function)
         code = function.__code__
         if is_compiled(function):
-            self.watch.add(vars(function), function.__name__)
+            self.watch.add_home(function)
             self.guards.add_function(function)
         named = [
             *zip(

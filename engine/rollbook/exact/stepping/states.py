@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import compress, repeat
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from rollbook.core.errors import authors_line, is_authors
@@ -25,6 +25,7 @@ FAILED = "failed"
 PLACE = "·place"
 """The attribute in which an error keeps the author's line that it came from."""
 
+_WHOLE = frozenset([int])
 Going = tuple[Callable[..., tuple[Any, ...]], int, Sequence[Any], Any, BaseException | None]
 """What to run: a machine's function, with its site, variables, answer and error."""
 
@@ -51,7 +52,7 @@ class States:
         self.guesses_used = 0
         """While this rises, what is found rests on a guess about recursion, and must not be kept."""
         self._states: dict[Frozen, State] = {}
-        self._known: dict[Hashable, dict[Frozen, Way]] = {}
+        self._known: dict[Hashable, dict[Hashable, Way]] = {}
         """Where each answer leads, from a site with these variables, whichever call it came from."""
         self._tidy = Tidier(world).tidy
 
@@ -110,19 +111,26 @@ class States:
         needed: tuple[int, ...] = (),
     ) -> list[Way]:
         """`count` objects were in the call, and the variables refer to those that are `needed`."""
-        key, guesses = (site, kept, count, needed), self.guesses_used
-        if (known := self._known.get(key)) is None:
-            ways = self._stepped(site, kept, ends, results, count, needed)
-            if guesses == self.guesses_used:
-                self._known[key] = dict(zip(ends, ways, strict=True))
-            return ways
+        keys: Sequence[Hashable] = ends
+        base: Hashable = site, kept, count, needed
+        if results and len(ends) > 2 and _WHOLE.issuperset(map(type, results)) and (digest := site.digest):
+            numbers = [kept[at] for at in digest.numbers]
+            if _WHOLE.issuperset(map(type, numbers)) and (alike := _others(kept, digest.others)) is not None:
+                keys, base = digest.keys(results, *numbers), (digest.keys, count, *alike)
+        known, guesses = self._known.get(base) or {}, self.guesses_used
         self.budget.spend(1 + len(ends) / 20)
-        if any(are_new := [end not in known for end in ends]):
-            new, results = list(compress(ends, are_new)), results and list(compress(results, are_new))
-            ways = self._stepped(site, kept, new, results, count, needed)
-            known = known if guesses == self.guesses_used else dict(known)
-            known.update(zip(new, ways, strict=True))
-        return list(map(known.__getitem__, ends))
+        if all(ways := list(map(known.get, keys))):
+            return ways  # type: ignore[return-value]
+        if known or keys is not ends:
+            new = {key: at for at, key in enumerate(keys) if key not in known}
+            ends, results = (
+                [ends[at] for at in new.values()],
+                results and [results[at] for at in new.values()],
+            )
+        found = self._stepped(site, kept, ends, results, count, needed)
+        known = self._known.setdefault(base, known) if guesses == self.guesses_used else dict(known)
+        known.update(zip(new if len(found) < len(keys) else keys, found, strict=True))
+        return found if len(found) == len(keys) else list(map(known.__getitem__, keys))
 
     def _stepped(
         self,
@@ -235,6 +243,12 @@ class States:
         if site.is_stop:
             return key, tick
         return self._states.get(key) or self._states.setdefault(key, State(key)), tick
+
+
+def _others(kept: Frozen, places: list[int]) -> list[Any] | None:
+    """Some of the variables, unless the rest hold objects, which these could refer to."""
+    others = [kept[at] for at in places]
+    return others if list(map(type, others)).count(tuple) == list(map(type, kept)).count(tuple) else None
 
 
 def _cost(ends: Sequence[Frozen], kept: Frozen) -> float:

@@ -207,13 +207,14 @@ def strike(
         dice.note(f"{called(actor.side.name, 'The')} is stunned, and loses an action.")
         return Standing(side, lost, brought)
     damage = blow(dice, system, attacker.attribute, attacker.rank, attacker.modifier, actor.shift, rulings)
-    state = side.wound(lost + damage)
-    dice.note(f"{name} takes {damage}{leaves(state)}" if damage else f"{name} is missed.")
+    lost, is_hurt = lost + damage, damage > 0
+    state = side.wound(lost)
+    dice.note(f"{name} takes {damage}{leaves(state)}" if is_hurt else f"{name} is missed.")
     if state >= Wound.UNCONSCIOUS:
         return Done(None)
-    shaken = damage > 0 and state is Wound.DOWN
+    shaken = is_hurt and state is Wound.DOWN
     stunned = shaken and not stays_up(dice, system, defender.endurance, defender.overdo, 0, rulings)
-    return Standing(side, lost + damage, stunned or brought)
+    return Standing(side, lost, stunned or brought)
 
 
 @rule
