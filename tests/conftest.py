@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+# Hundreds of tests start a Python, which would otherwise compile all of Rollbook each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture
 def fuzz_rounds():
