@@ -48,7 +48,7 @@ def nested(dice: Dice, depth: int) -> int:
 PAGES = {"index.md": "# Plain\n\n[Play](play.md)", "play.md": "# Play\n\n```roller\nrule: luck\n```"}
 PAGES["two.md"] = "# Two\n\n```roller\nrule: stubborn\n```\n\n```roller\nrule: echo\n```"
 HELPERS = """async (url) => {
-  window.python = await import(`${url}SCRIPTS/python/python.js`);
+  window.python = (await import(`${url}SCRIPTS/rollbook.js`)).modules["python/python.js"];
   python.watch((status) => window.current = status);
   window.roll = async (rule, inputs = {}, lane) => {
     const reply = await python.ask({ ask: "roll", rule, inputs, seed: 1 }, lane);
@@ -224,10 +224,10 @@ WebAssembly.Module = new Proxy(Module, { construct: (_, [code]) => (note(code), 
     ("agent", "modules"), [("Version/18.6 Mobile/15E148", 0), ("CriOS/140.0", 0), ("Version/26.0", 2)]
 )
 def test_an_iphone_that_wasm_gc_would_crash_rolls_without_it(browser, book, agent, modules):
-    [boot] = book.directory.rglob("boot.js")
+    [worker] = book.directory.rglob("python/worker.js")
     with browser.new_context(user_agent=IPHONE.format(agent), service_workers="block") as phone:
-        script = f"{{{NOTE_WASM_GC}}}\n{boot.read_text(encoding='utf-8')}"
-        phone.route("**/boot.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
+        script = f"{{{NOTE_WASM_GC}}}\n{worker.read_text(encoding='utf-8')}"
+        phone.route("**/worker.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
         page = phone.new_page()
         page.goto(book.url)
         page.evaluate(HELPERS, book.url)

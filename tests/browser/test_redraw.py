@@ -5,7 +5,7 @@ import random
 from rollbook_site.browser import scripts
 
 DIFFERENCES = """async ([url, drawings]) => {
-  const { redraw } = await import(url);
+  const { redraw } = (await import(url)).modules["page/redraw.js"];
   const [patched, fresh] = [0, 1].map(() => document.createElement("div"));
   return drawings.filter((html) => {
     redraw(patched, fresh.innerHTML = html);
@@ -33,4 +33,4 @@ def test_nothing_of_an_earlier_drawing_is_left(page, game_url):
     chance = random.Random(1)
     drawings = [drawing(chance) for _ in range(500)]
     page.goto(game_url + "log/")
-    assert page.evaluate(DIFFERENCES, [f"{game_url}{scripts().folder}/page/redraw.js", drawings]) == []
+    assert page.evaluate(DIFFERENCES, [f"{game_url}{scripts().folder}/rollbook.js", drawings]) == []

@@ -100,7 +100,8 @@ def test_a_failure_in_pyodide_is_one_sentence():
 def test_the_first_roll_waits_for_neither_the_exact_engine_nor_rare_modules():
     shared = runtime()
     first = unzipped(lzma.decompress(shared.files["stdlib.xz"]))
-    assert "fractions.pyc" in first
+    assert "json/__init__.pyc" in first
+    assert "fractions.pyc" in shared.engine
     assert {"statistics.pyc", "encodings/koi8_r.pyc"} <= set(shared.extras)
     assert {"difflib.pyc", "rollbook/notation/meaning.py"} <= set(shared.later)
     assert [file for file in shared.engine if "/exact/" in file or file.endswith(".py")] == []

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from rollbook.core import language
 from rollbook_site.browser.archive import Files, fingerprint, read_folder
+from rollbook_site.browser.linking import linked
 from rollbook_site.language import into_script
 
 ASSETS = "assets/rollbook"
 SOURCE = Path(__file__).parents[1] / "assets"
 SERVICE_WORKER = "service-worker.js"
+ENTRIES = ("rollbook.js", "python/worker.js")
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,9 @@ class Scripts:
 
 
 def scripts() -> Scripts:
-    """The scripts as they are, and the stylesheets as one, so that a page waits for one request."""
-    files = read_folder(SOURCE, "*.js") | {"rollbook.css": b"\n".join(read_folder(SOURCE, "*.css").values())}
-    files["page/language.js"] = into_script(files["page/language.js"], language.chosen())
-    del files[f"offline/{SERVICE_WORKER}"]
+    """One script for the page, one for its worker, and one stylesheet."""
+    sources = read_folder(SOURCE, "*.js")
+    sources["page/language.js"] = into_script(sources["page/language.js"], language.chosen())
+    files = {entry: linked(entry, sources) for entry in ENTRIES}
+    files["rollbook.css"] = b"\n".join(read_folder(SOURCE, "*.css").values())
     return Scripts(f"{ASSETS}/scripts.{fingerprint(files)}", files)

@@ -16,11 +16,10 @@ if (location.protocol == "file:") addEventListener("DOMContentLoaded", () => {
     status.textContent = %s;
 });
 else if (document.readyState == "loading") {
-  const config = JSON.parse(document.querySelector("meta[name=rollbook]").content);
-  const worker = new Worker("%s", { type: "module" }), missed = [];
+  const name = document.querySelector("meta[name=rollbook]").content;
+  const worker = new Worker("%s", { type: "module", name }), missed = [];
   worker.onmessage = worker.onerror = (event) => missed.push(event);
-  worker.postMessage(config);
-  window.rollbookHeadStart = { worker, missed, edition: config.edition };
+  window.rollbookHeadStart = { worker, missed, edition: JSON.parse(name).edition };
   addEventListener("submit", ({ target }) => target.closest(":not(:defined)") && (target.dataset.early = ""));
 }
 </script>"""
@@ -42,13 +41,7 @@ def head(published: Published, scripts: Scripts, base: str, widgets: bool, offli
             command="python -m http.server",
             address="http://localhost:8000/",
         )
-        tags += [
-            HEAD_START % (json.dumps(on_disk).replace("<", "\\u003c"), f"{folder}/python/worker.js"),
-            *(
-                f'<link rel="modulepreload" href="{folder}/python/{name}.js">'
-                for name in ("downloads", "boot")
-            ),
-        ]
+        tags += [HEAD_START % (json.dumps(on_disk).replace("<", "\\u003c"), f"{folder}/python/worker.js")]
     if offline:
         tags += [
             f'<link rel="manifest" href="{root}manifest.webmanifest">',

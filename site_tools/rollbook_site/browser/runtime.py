@@ -22,7 +22,7 @@ class Runtime:
     files: Files
     """What the browser downloads for any book."""
     engine: Files
-    """The engine's bytecode that a roll needs."""
+    """The bytecode that a roll needs, less that which starts Python, so that it can come while that runs."""
     later: Files
     """What only odds and errors need: the rest of the engine, its rules' text, and what those import."""
     games: Files
@@ -47,13 +47,11 @@ def runtime() -> Runtime:
 def assemble(sources: Files) -> Files:
     stock = pyodide.distribution()
     libraries, engine = compile_all(sources)
-    for_rolls, for_all, built_in = survey(libraries | engine, sources)
+    for_start, for_rolls, for_all, built_in = survey(libraries | engine, sources)
     games = {file: engine.pop(file) for file in list(engine) if unit_of(file).startswith(f"{GAMES}.")}
-    core = {file: code for file, code in libraries.items() if is_code_of(file, for_rolls)}
-    first = {file: code for file, code in engine.items() if is_code_of(file, for_rolls)}
-    rest = {
-        file: code for file, code in (libraries | engine).items() if file not in core and file not in first
-    }
+    core = {file: code for file, code in libraries.items() if is_code_of(file, for_start)}
+    rest = {file: code for file, code in (libraries | engine).items() if file not in core}
+    first = {file: rest.pop(file) for file in list(rest) if is_code_of(file, for_rolls)}
     later = {file: code for file, code in rest.items() if file in engine or is_code_of(file, for_all)}
     extras = {file: code for file, code in rest.items() if file not in later}
     public = [name for name in built_in if not name.startswith("_")]
@@ -77,20 +75,16 @@ def assemble(sources: Files) -> Files:
     }
 
 
-def survey(bytecode: Files, sources: Files) -> tuple[set[str], set[str], set[str]]:
-    """The modules that rolling loads, all that the engine can load, and those built into the interpreter."""
+def survey(bytecode: Files, sources: Files) -> list[set[str]]:
+    """The modules loaded to start, those to roll, all that the engine can load, and those built in."""
     engine = sorted(map(module_name, sources))
-    rolling = [
-        "rollbook_worker",
-        *(m for m in engine if not m.startswith("rollbook.exact")),
-    ]
+    rolling = [module for module in engine if not module.startswith("rollbook.exact")]
     imported = sorted({name for file, text in sources.items() for _, name in imports(file, text)})
     files = {
         "python_stdlib.zip": zipped(bytecode),
-        "groups.json": json.dumps([rolling, engine + imported]).encode(),
+        "groups.json": json.dumps([["rollbook_worker"], rolling, engine + imported]).encode(),
     }
-    for_rolls, for_all, built_in = map(set, json.loads(pyodide.run("survey.py", files)["found.json"]))
-    return for_rolls, for_all, built_in
+    return list(map(set, json.loads(pyodide.run("survey.py", files)["found.json"])))
 
 
 def is_code_of(file: str, modules: Collection[str]) -> bool:

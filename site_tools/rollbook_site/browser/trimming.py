@@ -15,6 +15,8 @@ EXPORT_NAME = re.compile(r'wasmExports\["([^"]+)"\]')
 # `call`, `return_call` or `ref.func`, and an index. Other bytes can look like one, which only keeps more.
 CALL = re.compile(rb"[\x10\x12\xd2](?=([\x80-\xff]{0,4}[\x00-\x7f]))")
 UNREACHABLE = b"\0\0\x0b"
+FOR_EXTENSIONS = ("updateGOT(origExports);", "updateTableMap(0,wasmTable.length)")
+"""At each start, these find the address of every function, in case an extension comes to link to it."""
 
 UNUSED_DATA = (range(802_000, 1_388_000), range(2_824_000, 2_961_000))
 """Tables of East Asian encodings: Python's, whose modules are left out, and those of the C library's `iconv`.
@@ -28,8 +30,8 @@ def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
     [bindings] = BINDINGS.finditer(glue)
     before, after = glue[: bindings.start()], glue[bindings.end() :]
     parts = wasm.sections(module)
-    imports = list(wasm.imports(parts[wasm.IMPORTS]))
-    words = {*re.findall(r"[\w$]+", f"{before} {after} {loader}"), *dict(imports)}
+    imports = list(map(without_graphics, wasm.imports(parts[wasm.IMPORTS])))
+    words = {*re.findall(r"[\w$]+", f"{before} {after} {loader}"), *(each.name for each in imports)}
 
     def is_used(name: str) -> bool:
         return name in words or f"_{name}" in words
@@ -38,11 +40,12 @@ def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
     entries = [index for _, kind, index in exports if kind == wasm.FUNCTION] + wasm.table(
         parts[wasm.ELEMENTS]
     )
-    first = sum(kind == wasm.FUNCTION for _, kind in imports)
+    first = sum(each.kind == wasm.FUNCTION for each in imports)
     bodies = dict(enumerate(wasm.bodies(parts[wasm.CODE]), first))
     called = reached(entries, bodies)
     data = [entry for addresses, entry in wasm.segments(parts[wasm.DATA]) if not is_unused(addresses)]
     parts |= {
+        wasm.IMPORTS: wasm.vector(list(map(bytes, imports))),
         wasm.EXPORTS: wasm.vector(
             [wasm.sized(name.encode()) + wasm.number(kind) + wasm.number(at) for name, kind, at in exports]
         ),
@@ -57,7 +60,17 @@ def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
     assigned = set(re.findall(r"[\w$]+", " ".join(assignments)))
     variables = ",".join(name for name in bindings[1].split(",") if name in assigned)
     function = f"function assignWasmExports(wasmExports){{{';'.join(assignments)}}}"
-    return wasm.joined(parts), f"{before}var {variables};{function}{after}"
+    glue = f"{before}var {variables};{function}{after}"
+    for call in FOR_EXTENSIONS:
+        head, tail = glue.split(call)
+        glue = head + tail
+    return wasm.joined(parts), glue
+
+
+def without_graphics(wanted: wasm.Import) -> wasm.Import:
+    """Each function whose address is imported costs a module to compile, so WebGL's 260 become one."""
+    is_graphics = wanted.module == "GOT.func" and wanted.name.startswith("emscripten_gl")
+    return wanted._replace(name="emscripten_err") if is_graphics else wanted
 
 
 def reached(entries: Iterable[int], bodies: dict[int, bytes]) -> set[int]:

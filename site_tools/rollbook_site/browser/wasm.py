@@ -1,6 +1,7 @@
 """As much of WebAssembly's binary format as `trimming.py` needs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 HEADER = b"\0asm\1\0\0\0"
 IMPORTS, EXPORTS, ELEMENTS, CODE, DATA, DATA_COUNT = 2, 7, 9, 10, 11, 12
@@ -61,13 +62,23 @@ def _items(section: bytes) -> Iterator[Reader]:
     return (reader for _ in range(reader.number()))
 
 
-def imports(section: bytes) -> Iterator[tuple[str, int]]:
-    """Each import's name and kind."""
+class Import(NamedTuple):
+    module: str
+    name: str
+    kind: int
+    details: tuple[int, ...]
+
+    def __bytes__(self) -> bytes:
+        names = sized(self.module.encode()) + sized(self.name.encode())
+        return names + b"".join(map(number, (self.kind, *self.details)))
+
+
+def imports(section: bytes) -> Iterator[Import]:
     for reader in _items(section):
-        _, name, kind = reader.sized(), reader.sized(), reader.number()
-        for _ in range({FUNCTION: 1, GLOBAL: 2}[kind]):
-            reader.number()
-        yield name.decode(), kind
+        module, name, kind = reader.sized().decode(), reader.sized().decode(), reader.number()
+        yield Import(
+            module, name, kind, tuple(reader.number() for _ in range({FUNCTION: 1, GLOBAL: 2}[kind]))
+        )
 
 
 def exports(section: bytes) -> list[tuple[str, int, int]]:

@@ -1,6 +1,7 @@
 // Gets the worker its files: compressed from the site at first, and ready to use from Cache Storage later.
 
 import { AVOIDS_GC } from "./boot.js";
+import { withoutZeros, withZeros } from "./sparse.js";
 
 /** @import { Config, Report } from "./python.js" */
 
@@ -24,10 +25,14 @@ function unreachable() {
   throw new Unavailable();
 }
 
+/** Compiling from a stream takes no other type, and nothing else reads the type. @param {BodyInit} content */
+function asFile(content) {
+  return new Response(content, { headers: { "Content-Type": "application/wasm" } });
+}
+
 export class Downloads {
   #config;
   #onProgress;
-  #saved;
   #received = 0;
   /** Storage is missing without HTTPS, and may be refused in a private window. */
   #cache = globalThis.caches?.open(CACHE).catch(() => undefined);
@@ -40,18 +45,15 @@ export class Downloads {
   constructor(config, onProgress) {
     this.#config = config;
     this.#onProgress = onProgress;
-    // All looked up now: once Python is starting, nothing else in the worker gets a turn.
-    this.#saved = Object.fromEntries(KEPT.map((role) => [role, this.#read(role)]));
   }
 
   /** What Python needs in order to start, all fetched at once. */
   async interpreter() {
-    const [{ stdlib, wasm }, snapshot, { loadPyodide }, { default: glue }] = await Promise.all([
-      this.#unpack("stdlib", "wasm").then(async ([stdlib, code]) => ({
-        stdlib,
-        wasm: await WebAssembly.compile(code),
-      })),
-      this.#saved.snapshot,
+    const [stdlibFile, wasmFile] = this.#unpack("stdlib", "wasm");
+    const [stdlib, wasm, snapshot, { loadPyodide }, { default: glue }] = await Promise.all([
+      stdlibFile.then((file) => file.arrayBuffer()),
+      wasmFile.then((file) => WebAssembly.compileStreaming(file)),
+      this.#read("snapshot").then(async (file) => file && withZeros(await file.arrayBuffer())),
       this.#import("loader"),
       this.#import("glue"),
     ]);
@@ -60,7 +62,7 @@ export class Downloads {
 
   /** The book's rules and the engine, which can arrive while Python starts. A snapshot has both. */
   rules() {
-    return this.#unpack("book", "engine");
+    return Promise.all(this.#unpack("book", "engine").map(async (file) => (await file).arrayBuffer()));
   }
 
   /**
@@ -86,12 +88,11 @@ export class Downloads {
    * @param {Uint8Array<ArrayBuffer>} [snapshot] Python's memory, with the engine and the rules loaded.
    */
   async save(snapshot) {
-    if (snapshot) this.#unsaved.set(this.#key("snapshot"), snapshot);
-    this.#saved = {};
+    if (snapshot) this.#unsaved.set(this.#key("snapshot"), withoutZeros(snapshot));
     const cache = await this.#cache;
     const current = KEPT.map((role) => this.#key(role));
     for (const old of await cache?.keys() ?? []) if (!current.includes(old.url)) await cache?.delete(old);
-    for (const [url, content] of this.#unsaved) await cache?.put(url, new Response(content)).catch(() => {});
+    for (const [url, content] of this.#unsaved) await cache?.put(url, asFile(content)).catch(() => {});
     this.#unsaved.clear();
   }
 
@@ -124,11 +125,7 @@ export class Downloads {
 
   /** @param {string} role */
   async #read(role) {
-    try {
-      return await (await (await this.#cache)?.match(this.#key(role)))?.arrayBuffer();
-    } catch {
-      return undefined;
-    }
+    return (await this.#cache)?.match(this.#key(role)).catch(() => undefined);
   }
 
   /** @param {string} role */
@@ -137,22 +134,22 @@ export class Downloads {
   }
 
   /** The decoder takes one stream at a time, so the smaller file should come first. @param {string[]} roles */
-  async #unpack(...roles) {
-    const saved = await Promise.all(roles.map((role) => this.#saved[role]));
-    const [decoder, ...streams] = await Promise.all([
-      saved.every(Boolean) || this.#import("decoder"),
-      ...roles.map((role, index) => saved[index] ? undefined : this.#download(role)),
-    ]);
-    const files = [];
-    for (const [index, role] of roles.entries()) {
-      const file = saved[index] ??
-        await new Response(new decoder.default.XzReadableStream(streams[index])).arrayBuffer().catch(
-          unreachable,
-        );
-      if (!saved[index] && KEPT.includes(role)) this.#unsaved.set(this.#key(role), file);
-      files.push(file);
-    }
-    return files;
+  #unpack(...roles) {
+    /** @type {Promise<unknown>} */
+    let turn = Promise.resolve();
+    return roles.map((role) => turn = this.#unpacked(role, turn));
+  }
+
+  /** @param {string} role @param {Promise<unknown>} turn */
+  async #unpacked(role, turn) {
+    // No other is looked up, as that would hold up its download until Python had started.
+    const saved = KEPT.includes(role) && await this.#read(role);
+    if (saved) return saved;
+    const [decoder, stream] = await Promise.all([this.#import("decoder"), this.#download(role), turn]);
+    const content = await new Response(new decoder.default.XzReadableStream(stream)).arrayBuffer()
+      .catch(unreachable);
+    if (KEPT.includes(role)) this.#unsaved.set(this.#key(role), content);
+    return asFile(content);
   }
 
   /** @param {string} role */

@@ -165,9 +165,7 @@ function spawn(config) {
 
 /** @param {Config} config */
 function newWorker(config) {
-  const fresh = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  fresh.postMessage(config);
-  return fresh;
+  return new Worker(new URL("worker.js", import.meta.url), { type: "module", name: JSON.stringify(config) });
 }
 
 /** @param {Worker} worker @param {Job} job */

@@ -1,4 +1,4 @@
-// The Web Worker that runs Python. Its first message is the page's config, and the rest are requests.
+// The Web Worker that runs Python. Each message to it is a request.
 
 import { boot } from "./boot.js";
 import { Downloads, Unavailable } from "./downloads.js";
@@ -11,8 +11,11 @@ const MAX_SNAPSHOT = 64_000_000;
 /** @param {Report} report */
 const post = (report) => self.postMessage(report);
 
-/** @param {MessageEvent<Config>} event */
-self.onmessage = async ({ data: config }) => {
+// The page's config comes as the worker's name. A message would wait until the theme had finished starting.
+start(JSON.parse(self.name));
+
+/** @param {Config} config */
+async function start(config) {
   const downloads = new Downloads(config, (progress) => post({ type: "loading", progress }));
   try {
     await serve(config, downloads);
@@ -22,7 +25,7 @@ self.onmessage = async ({ data: config }) => {
     await downloads.forget();
     post({ type: "failed", fault: "browser", cause: lastLine(error) });
   }
-};
+}
 
 /** @param {Config} config @param {Downloads} downloads */
 async function serve(config, downloads) {
@@ -53,14 +56,14 @@ async function serve(config, downloads) {
     const paths = ["/lib/book", "/lib/engine"];
     paths.forEach((path, index) => pyodide.FS.writeFile(path, new Uint8Array(rules[index])));
     python.start(...paths);
-  } else python.write_book();
+  } else python.restore();
 
   const memory = () => pyodide._module.HEAP8.length;
   let saved = false;
   const save = async () => {
     saved = true;
     try {
-      if (!snapshot && await downloads.prefetch("later")) {
+      if (snapshot || await downloads.prefetch("later")) {
         while (python.warm_a_little()) await new Promise((resolve) => setTimeout(resolve));
       }
       const worthKeeping = !snapshot && memory() < MAX_SNAPSHOT;

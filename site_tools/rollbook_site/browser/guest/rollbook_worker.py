@@ -68,7 +68,6 @@ def read_part(path: str) -> dict[str, bytes]:
 
 
 def write_book() -> None:
-    """Files are not part of saved memory, so a restored worker does this again."""
     for name, content in BOOK_FILES.items():
         os.makedirs(os.path.dirname(f"{BOOK}/{name}"), exist_ok=True)
         with open(f"{BOOK}/{name}", "wb") as file:
@@ -92,22 +91,36 @@ def start(book: str, engine: str) -> None:
     library.load(f"{BOOK}/rules" if BOOK_FILES else None, **contents["given"])
 
 
-def warming() -> Iterator[object]:
+def importing() -> Iterator[object]:
     """Do now what the first odds would, so that neither they nor any later visit has that wait."""
-    from rollbook import notation
-
     for file in PARTS.homes:
         if file.startswith(("rollbook/book/widgets/", "rollbook/exact/")) and "__init__" not in file:
             yield import_module(file.removesuffix(".pyc").replace("/", "."))
-    yield notation("(3d6kh2+1)*2").odds()
+    yield from exercising("(3d6kh2+1)*2")
 
 
-WARMING = warming()
+def exercising(dice: str) -> Iterator[object]:
+    """A browser compiles each part of Python when it first runs, and saved memory keeps none of that."""
+    if source := PARTS.files.get("rollbook/notation/meaning.py"):  # Unless it is yet to be downloaded.
+        import ast
+
+        yield (tree := ast.parse(source))
+        yield compile(tree, "", "exec")
+        yield answer(json.dumps({"ask": "roller.odds", "spec": {"rule": dice}, "inputs": {}}))
+
+
+WARMING = [importing()]
+
+
+def restore() -> None:
+    """Go on from saved memory, of which files are no part."""
+    write_book()
+    WARMING[0] = exercising("(3d8kh2+1)*2")
 
 
 def warm_a_little() -> bool:
     """Whether there may be more to do. A roll can be answered between two steps."""
-    return next(WARMING, None) is not None
+    return next(WARMING[0], None) is not None
 
 
 def answer(request: str) -> str:
