@@ -40,8 +40,12 @@ def check_whole(cuts: Cuts, node: ast.AST, own: set[str]) -> None:
 def check_whole_sums(cuts: Cuts, reading: ast.expr) -> None:
     """A sum that is not worked out cannot see for itself that it has no floats."""
     for node in walk(reading):
-        if called(node) == "exact_sum" and type(part := node.args[0]) is ast.ListComp:  # type: ignore[attr-defined]
-            check_whole(cuts, part.elt, targets_of(part))
+        parts = node.args[:1] if type(node) is ast.Call and called(node) == "exact_sum" else []
+        for part in parts:
+            if type(part) is ast.BinOp:
+                parts += [part.left, part.right]
+            elif type(part) is ast.ListComp:
+                check_whole(cuts, part.elt, targets_of(part))
 
 
 class Effect(NamedTuple):
@@ -85,8 +89,10 @@ def effects_of(
 
 def _effect(cuts: Cuts, statement: ast.stmt) -> tuple[str, ast.expr, list[ast.Name]] | None:
     match statement:
-        case ast.AugAssign(ast.Name() as target, ast.Add() | ast.Sub(), value):
+        case ast.AugAssign(ast.Name() as target, ast.Add(), value):
             return "sum", value, [target]
+        case ast.AugAssign(ast.Name() as target, ast.Sub(), value):
+            return "sum", ast.BinOp(ast.Constant(0), ast.Sub(), value), [target]
         case ast.Expr(ast.Call(ast.Attribute(ast.Name() as target, "append"), [value])):
             return "append", value, [target]
         case ast.Return(ast.Constant() as value):
@@ -123,9 +129,14 @@ def check_apart(scope: Scope, loop: ast.For, effects: list[Effect], own: set[str
         is_shared = variable in own or variable in scope.cells
         if is_shared or any(use.node in inside and use.node not in named for use in scope.uses[variable]):
             raise Ordered
-    for use in (
-        use for variable in own for use in scope.uses[variable] if use.reads and use.node not in inside
-    ):
+    if any(is_read_after(scope, loop, variable) for variable in own):
+        raise Ordered
+
+
+def is_read_after(scope: Scope, loop: ast.For, variable: str) -> bool:
+    """Whether the last value that a loop gives a variable may be seen outside it."""
+    inside = set(walk(loop))
+    for use in (use for use in scope.uses[variable] if use.reads and use.node not in inside):
         loops = (
             each
             for each in scope.around(use.node)
@@ -135,7 +146,8 @@ def check_apart(scope: Scope, loop: ast.For, effects: list[Effect], own: set[str
             getattr(each.target, "id", "") == use.name and not each.orelse and loop not in walk(each)
             for each in loops
         ):
-            raise Ordered
+            return True
+    return False
 
 
 def indexing(cuts: Cuts, item: ast.Subscript) -> ast.For | None:
@@ -152,13 +164,13 @@ def indexing(cuts: Cuts, item: ast.Subscript) -> ast.For | None:
     return None
 
 
-def without_index(loop: ast.For) -> list[ast.stmt]:
+def without_index(body: list[ast.stmt], index: str) -> list[ast.stmt]:
     """That loop's body, with the index standing for its item."""
 
     def written(node: Any) -> Any:
         if type(node) is list:
             return list(map(written, node))
-        if type(node) is ast.Subscript and getattr(node.slice, "id", None) == loop.target.id:  # type: ignore[attr-defined]
+        if type(node) is ast.Subscript and getattr(node.slice, "id", None) == index:
             return node.slice
         is_leaf = type(node) is ast.Name or not isinstance(node, ast.AST)
         return (
@@ -167,4 +179,4 @@ def without_index(loop: ast.For) -> list[ast.stmt]:
             else changed(node, **{field: written(value) for field, value in ast.iter_fields(node)})
         )
 
-    return written(loop.body)  # type: ignore[no-any-return]
+    return written(body)  # type: ignore[no-any-return]

@@ -22,6 +22,8 @@ class Call(NamedTuple):
     @staticmethod
     def of(parts: Sequence[Any], keywords: tuple[str, ...]) -> "Call":
         """From a callee and its arguments, the last of which have these names."""
+        if not keywords:
+            return Call(parts[0], parts[1:], {})
         split = len(parts) - len(keywords)
         return Call(parts[0], parts[1:split], dict(zip(keywords, parts[split:], strict=True)))
 

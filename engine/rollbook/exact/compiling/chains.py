@@ -47,9 +47,8 @@ class Chain(Token):
 
     def ask(self, subject: Any, *args: Any) -> Any:
         for method, count, keywords in self.calls:
-            subject = getattr(subject, method)(
-                *args[:count], **dict(zip(keywords, args[count:], strict=False))
-            )
+            named = dict(zip(keywords, args[count:], strict=False)) if keywords else {}
+            subject = getattr(subject, method)(*args[:count], **named)
             args = args[count + len(keywords) :]
         return subject
 

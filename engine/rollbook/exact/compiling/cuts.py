@@ -130,7 +130,8 @@ class Cuts:
         receiver = getattr(node.func, "value", None)
         return (
             self.is_given_dice(node)
-            or bool(self.chain(node) or self.asking(node))
+            or bool(self.chain(node))
+            or (called(node) in QUESTIONS and self.is_roll(receiver))
             or (self.is_dice(receiver) and called(node) in _OF_DICE)
         )
 

@@ -6,9 +6,11 @@ They are worked out early, which is safe: with whole numbers, none can fail or c
 """
 
 import ast
+import builtins
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from rollbook.exact.compiling.cuts import Cuts
 from rollbook.exact.compiling.liveness import Liveness
 from rollbook.exact.compiling.pauses import Digest, Pause
 from rollbook.exact.compiling.scope import mentions
@@ -31,10 +33,15 @@ _SIGNS = frozenset([ast.Add, ast.Sub, ast.Mult, ast.Eq, ast.NotEq, ast.Lt, ast.L
 
 
 def digest_of(
-    pause: Pause, rest: Sequence[ast.stmt], variables: list[str], own: set[str], liveness: Liveness
+    pause: Pause,
+    rest: Sequence[ast.stmt],
+    variables: list[str],
+    own: set[str],
+    liveness: Liveness,
+    cuts: Cuts,
 ) -> Digest | None:
     """`rest` follows the pause in its block. None if the answer itself is needed."""
-    reader = _Reader(pause.target.id, own.intersection(variables), own)
+    reader = _Reader(pause.target.id, own.intersection(variables), own, cuts)
     last: ast.stmt = pause
     for last in rest:
         reader.read(last, liveness)
@@ -44,7 +51,7 @@ def digest_of(
     if reader.is_whole:
         return None
     parts = list({ast.dump(each): each for each in reader.parts}.values())
-    numbers = sorted({each.name for each in mentions(parts)} - {_EACH})
+    numbers = sorted({each.name for each in mentions(parts)} & set(variables))
     loop = ast.comprehension(ast.Name(_EACH, STORE), name(_ANSWERS), [], 0)
     function = ast.Lambda(
         parameters([_ANSWERS, *numbers]), ast.ListComp(parts[0] if len(parts) == 1 else row(parts), [loop])
@@ -57,7 +64,8 @@ def digest_of(
 class _Reader:
     """`values` are the variables that depend on the answer. Those that are `used` are read as they are."""
 
-    def __init__(self, answer: str, steady: set[str], own: set[str]) -> None:
+    def __init__(self, answer: str, steady: set[str], own: set[str], cuts: Cuts) -> None:
+        self._cuts = cuts
         self.values: dict[str, ast.expr] = {answer: name(_EACH)}
         self.parts: list[ast.expr] = []
         self.used: set[str] = set()
@@ -101,7 +109,7 @@ class _Reader:
             if isinstance(node, ast.If | ast.IfExp) and getattr(node.test, "id", "") in self.values:
                 self._add(ast.Compare(copied(node.test, self.values), [ast.NotEq()], [ast.Constant(0)]))
                 waiting += children(node)[1:]
-            elif isinstance(node, ast.BinOp | ast.Compare) and self._is_derived(node):
+            elif isinstance(node, ast.BinOp | ast.Compare | ast.Call) and self._is_derived(node):
                 self._add(copied(node, self.values))
             else:
                 yield node
@@ -109,12 +117,26 @@ class _Reader:
 
     def _is_derived(self, node: ast.expr) -> bool:
         nodes = walk(node)
-        names = {each.id for each in nodes if type(each) is ast.Name}
-        return (
-            bool(names & self.values.keys())
-            and names - self._steady <= self.values.keys()
-            and all(map(_is_safe, nodes))
-        )
+        functions = [each.func for each in nodes if type(each) is ast.Call]
+        names = {each.id for each in nodes if type(each) is ast.Name and each not in functions}
+        is_known = bool(names & self.values.keys()) and names - self._steady <= self.values.keys()
+        return is_known and all(map(self._is_safe, nodes))
+
+    def _is_safe(self, node: ast.AST) -> bool:
+        match node:
+            case ast.BinOp(_, ast.FloorDiv() | ast.Mod(), ast.Constant(divisor)):
+                return bool(divisor)
+            case ast.BinOp(_, sign):
+                return type(sign) in _SIGNS
+            case ast.Compare(_, signs):
+                return _SIGNS.issuperset(map(type, signs))
+            case ast.Constant(value):
+                return type(value) is int
+            case ast.Call(ast.Name("abs" as function), [_], []) | ast.Call(
+                ast.Name("max" | "min" as function), [_, _, *_], []
+            ):
+                return self._cuts.value(node.func) is getattr(builtins, function)
+        return type(node) is ast.Name or (type(node) is ast.UnaryOp and type(node.op) is ast.USub)
 
 
 def _assigned(statement: ast.stmt) -> tuple[str, ast.expr] | None:
@@ -124,16 +146,3 @@ def _assigned(statement: ast.stmt) -> tuple[str, ast.expr] | None:
         case ast.AugAssign(ast.Name(variable), sign, value):
             return variable, ast.BinOp(name(variable), sign, value)
     return None
-
-
-def _is_safe(node: ast.AST) -> bool:
-    match node:
-        case ast.BinOp(_, ast.FloorDiv() | ast.Mod(), ast.Constant(divisor)):
-            return bool(divisor)
-        case ast.BinOp(_, sign):
-            return type(sign) in _SIGNS
-        case ast.Compare(_, signs):
-            return _SIGNS.issuperset(map(type, signs))
-        case ast.Constant(value):
-            return type(value) is int
-    return type(node) is ast.Name or (type(node) is ast.UnaryOp and type(node.op) is ast.USub)

@@ -26,6 +26,7 @@ from rollbook.exact.compiling.liveness import Liveness
 from rollbook.exact.compiling.pauses import Pause
 from rollbook.exact.compiling.preparing import prepared
 from rollbook.exact.compiling.readings import CALLERS
+from rollbook.exact.compiling.replacing import with_new_lists
 from rollbook.exact.compiling.resuming import ARGUMENTS, CELLS, OUTER, PLACE, Steps, unpacked
 from rollbook.exact.compiling.scope import Scope, called, mentions, parameter_names
 from rollbook.exact.compiling.statements import Statements
@@ -56,10 +57,15 @@ class Machine(Token):
         code, self.home = function.__code__, function.__globals__
         self.is_generator = bool(code.co_flags & inspect.CO_GENERATOR)
         self.assumed: list[Assumption] = []
-        scope = Scope(tree, code.co_freevars, source_of(function).shared)
-        if _drop_names(Cuts(scope, self.home, self.assumed)):
-            scope = Scope(tree, code.co_freevars, source_of(function).shared)
-        flattener = Statements(cuts := Cuts(scope, self.home, self.assumed), counting)
+
+        def cut(tree: ast.FunctionDef) -> Cuts:
+            return Cuts(Scope(tree, code.co_freevars, source_of(function).shared), self.home, self.assumed)
+
+        cuts = cut(tree)
+        cuts = cut(tree) if _drop_names(cuts) else cuts
+        if rewritten := with_new_lists(tree, cuts, cut):
+            cuts = cut(tree := rewritten)
+        scope, flattener = cuts.scope, Statements(cuts, counting)
         plans = flattener.plans
         plans |= {
             each: plan for each in sorted(scope.locals) if (plan := flattener.readings.of_variable(each))
@@ -96,6 +102,7 @@ class Machine(Token):
             hidden,
             plans,
             liveness,
+            cuts,
             lambda n: Place(code.co_filename, module, n),
         )
         given = parameter_names(tree.args)

@@ -169,10 +169,10 @@ class Readings:
                     if type(user.ctx) is ast.Load
                     else self._shrunk(items)
                 ]
-            case ast.Subscript(value, ast.Name(), ast.Load()) if value is node and (
+            case ast.Subscript(value, ast.Name() as index, ast.Load()) if value is node and (
                 loop := indexing(self._cuts, user)
             ):
-                return self._looped(loop, items, without_index(loop))
+                return self._looped(loop, items, without_index(loop.body, index.id))
             case ast.Attribute():
                 return self._method(user, items, descending)
             case ast.Call(args=args) if node in args and not is_spread(user):
@@ -267,13 +267,25 @@ class Readings:
         raise Ordered
 
     def _distinct(self, node: ast.AST, items: ast.expr) -> list[ast.expr]:
-        user = self._scope.parent[node]
-        if (
-            type(user) is not ast.Compare
-            and self._cuts.standard(user) != "len"
-            and self._sort_order(user) is None
-        ):
-            raise Ordered
+        match user := self._scope.parent[node]:
+            case ast.Assign([ast.Name(target)]) if (
+                type(node) is not ast.Name and target not in self._scope.cells
+            ):
+                for use in self._scope.uses[target]:
+                    if use.reads:
+                        self._distinct(use.node, items)
+            case ast.Call(ast.Attribute(ast.Constant(), "loosened")):
+                self._distinct(user, items)
+            case ast.Compare() | ast.If() | ast.While() | ast.UnaryOp(ast.Not()):
+                pass
+            case _ if (
+                self._cuts.standard(user) not in ("len", "max", "min") and self._sort_order(user) is None
+            ):
+                raise Ordered
+            case ast.Call(args=args, keywords=keywords) if len(args) > 1 or any(
+                k.arg == "key" for k in keywords
+            ):
+                raise Ordered
         return [call(ours("distinct"), items)]
 
     def _check_tally(self, node: ast.AST) -> None:
@@ -363,7 +375,14 @@ class Readings:
         check_apart(self._scope, loop, effects, own)
         others = {each.name for each in mentions(body)} - own - {each.target for each in effects}
         if self._is_steady(map(name, others)) and not any(map(self._cuts.has_cut, loop.body)):
-            return [reading for each in effects for reading in self._gathered(each)]
+            sums: dict[str, Effect] = {}
+            for each in effects:  # Only the sum of all that is added to one variable matters.
+                if each.way == "sum":
+                    before = sums[each.target].values if each.target in sums else None
+                    values = ast.BinOp(before, ast.Add(), each.values) if before else each.values
+                    sums[each.target] = each._replace(values=values)  # type: ignore[arg-type]
+            gathered = [*sums.values(), *(each for each in effects if each.way != "sum")]
+            return [reading for each in gathered for reading in self._gathered(each)]
         for each in effects:
             tests = [part for g in each.values.generators for part in (g.iter, *g.ifs) if part is not items]
             check_whole(self._cuts, each.values.elt, {used.name for used in mentions([loop.target])})

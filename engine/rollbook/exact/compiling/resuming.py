@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from rollbook.core.errors import Place
+from rollbook.exact.compiling.cuts import Cuts
 from rollbook.exact.compiling.digests import digest_of
 from rollbook.exact.compiling.expressions import negated
 from rollbook.exact.compiling.liveness import Liveness
@@ -61,12 +62,14 @@ class Steps:
         hidden: list[str],
         plans: dict[str, Plan],
         liveness: Liveness,
+        cuts: Cuts,
         place: Callable[[int], Place],
     ) -> None:
         self.sites: list[Site] = []
         self.readers: dict[str, tuple[Reader, ast.FunctionDef]] = {}
         self._own, self._unsure, self._hidden = own, unsure, hidden
         self._plans, self._liveness, self._place = plans, liveness, place
+        self._cuts = cuts
         self._names: dict[int, str] = {}
 
     def block(self, statements: Block) -> Block:
@@ -123,7 +126,9 @@ class Steps:
         unsure = [each for each in live if each in self._unsure]
         known = {*live, *self._hidden}.difference(unsure)
         number = len(self.sites) + 1
-        digest = partial(digest_of, pause, rest, [*live, *self._hidden], self._own, self._liveness)
+        digest = partial(
+            digest_of, pause, rest, [*live, *self._hidden], self._own, self._liveness, self._cuts
+        )
         self.sites.append(Site(number, pause, [*live, *self._hidden], self._place(pause.lineno), digest))
 
         resume: Block = [assign(PLACE, _ZERO), unpacked([*live, *self._hidden])]

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from rollbook.exact.compiling.pauses import Pause
-from rollbook.exact.compiling.scope import called
+from rollbook.exact.compiling.scope import Mention, called
 from rollbook.exact.compiling.syntax import LOAD, STORE, assign, blocks_in, call, changed, name, ours, within
 from rollbook.exact.compiling.unchanging import constants_in
 from rollbook.exact.compiling.unrolling import Loops
@@ -83,7 +83,7 @@ class Statements(Loops):
                 self._when(name(finished), orelse)
             case ast.For(target, source, body, orelse):
                 uses = self.cuts.scope.uses[target.id] if type(target) is ast.Name else None
-                with self.each(target, source, not uses or any(use.reads for use in uses)) as finished:
+                with self.each(target, source, not uses or any(map(self._is_read, uses))) as finished:
                     self._all(body)
                 self._when(name(finished), orelse)
             case ast.Try():
@@ -95,6 +95,18 @@ class Statements(Loops):
                 self._dispatch(which, [case.body for case in cases])
             case _:
                 self.emit(node)
+
+    def _is_read(self, use: Mention) -> bool:
+        """Not if it is in a note that will be left out."""
+        around = self.cuts.scope.around(use.node)[:-1] if use.reads else []
+        for at, each in enumerate(around):
+            if self.cuts.is_note(each):
+                return not all(
+                    type(o) is ast.If
+                    or (getattr(o, "orelse", None) == [] and type(o) in (ast.For, ast.While))
+                    for o in around[at + 1 :]
+                )
+        return use.reads
 
     def _or_none(self, statements: Block) -> Block:
         return self.block(statements) if statements else []

@@ -58,8 +58,12 @@ class Loops(Expressions):
                 self._count_rounds(self._statements[-1], left)
             return
         items, item = self.value(source), self.fresh()
-        if self.cuts.standard(source) in _FINITE or isinstance(source, ast.List | ast.ListComp):
-            items = call(ours("tuple"), items)  # Nothing else holds it, so what has passed can be forgotten.
+        if (
+            self.cuts.standard(source) in _FINITE
+            or isinstance(source, ast.List | ast.ListComp)
+            or self._is_left_alone(source)
+        ):
+            items = call(ours("tuple"), items)  # Nothing can change it, so what has passed can be forgotten.
         taking = [ours("next"), name(self.fresh(call(ours("iter"), items))), ours("END")]
 
         def has_more() -> ast.expr:
@@ -69,6 +73,14 @@ class Loops(Expressions):
         with self.repeated(has_more) as finished:
             self.emit(assign(target, name(item)))
             yield finished
+
+    def _is_left_alone(self, source: ast.expr) -> bool:
+        """Whether a loop is over a list that nothing else holds, and does not name it again."""
+        scope = self.cuts.scope
+        if type(source) is not ast.Name or source.id not in self.plans or not self.cuts.is_sequence(source):
+            return False
+        loops = [each for each in scope.around(source) if isinstance(each, ast.For | Comprehension)]
+        return bool(loops) and [each.name for each in mentions(loops[:1])].count(source.id) == 1
 
     def _count_rounds(self, loop: Any, left: str) -> None:
         """Leave it to the solver to count this loop's rounds, which are all alike."""

@@ -34,10 +34,12 @@ def joint(questions: tuple[Question, ...], budget: Budget) -> Table:
     counts = _count(questions, pools, budget)
     budget.spend(len(counts) / 5)
     following: dict[Hashable, tuple[list[Any], list[int]]] = {}
-    for answers, weight in counts:
-        last, weights = following.setdefault(identity(answers[:-1]) if len(answers) > 1 else (), ([], []))
+    for answers, weight in counts if len(questions) > 1 else ():
+        last, weights = following.setdefault(identity(answers[:-1]), ([], []))
         last.append(answers[-1])
         weights.append(weight)
+    if len(questions) == 1:
+        following[()] = [answers[0] for answers, _ in counts], [weight for _, weight in counts]
     out_of = math.prod(pool.die.out_of**pool.count for pool in pools)
     size = size_of(len(counts) + 2 * len(following), out_of)
     size += sum(len(each.ranked) for each in questions if type(each) is Pick)
@@ -64,7 +66,7 @@ def _count(questions: Sequence[Question], pools: list[Throw], budget: Budget) ->
                 for face in throw.die.faces * throw.count
             ]
             hands = list_hands(loose[0].count, loose[0].die, budget) if loose else [((), 1)]
-            return [((in_order([*hand, *held]),), weight) for hand, weight in hands]
+            return [((in_order([*hand, *held]) if held else hand,), weight) for hand, weight in hands]
     for each in questions:
         if type(each) is Faces and is_whole(each.view) and _hands(each) > limits.HANDS:
             raise TooBig(

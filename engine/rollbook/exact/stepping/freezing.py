@@ -8,7 +8,7 @@ which is met twice is made once.
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -32,7 +32,6 @@ from rollbook.exact.stepping.thawing import Const, Frozen, partial_of
 from rollbook.exact.stepping.tidying import Filling
 
 RAW = frozenset([int, str, type(None)])
-_NEW = object()
 _VALUES = (float, complex, bytes, range, Fraction, Decimal)
 _VIEWS: dict[type, Any] = {type(view({})): view for view in (dict.keys, dict.values, dict.items)}
 _WALKS: dict[type, Any] = {type(iter(view({}))): view for view in (dict.keys, dict.values, dict.items)}
@@ -76,6 +75,11 @@ class Freezer:
             raise Unfreezable from None
         return tuple(parts)
 
+    def each(self, values: Sequence[Any]) -> Sequence[Any]:
+        """A part of a different key for each."""
+        parts = self.freeze(values)
+        return [self.freeze([each])[0] for each in values] if self.objects else parts
+
     def _all(self, values: Iterable[Any]) -> list[Any]:
         parts = []
         for v in values:
@@ -93,27 +97,26 @@ class Freezer:
 
         if self._world.by_identity or not _is_a_value(kind):
             return by_identity
-        is_tuple, known = issubclass(kind, tuple), self._known.get
+        is_tuple = issubclass(kind, tuple)
         if is_tuple == bool(kind.__dictoffset__) or slots_of(kind) or kind is Reading:
             return way
         seen: dict[Frozen, Const] = {}
 
-        def by_value(value: Any) -> Any:
-            """Most are results, and have been seen before."""
-            if is_tuple and RAW.issuperset(map(type, value)):
-                key = tuple(value)
-            elif is_tuple:
-                key = tuple([v if type(v) in RAW else known(id(v)) or _NEW for v in value])
-            else:
-                fields = value.__dict__
-                key = *[v if type(v) in RAW else known(id(v)) or _NEW for v in fields.values()], *fields
-            if found := seen.get(key):
-                return found
-            if type(made := way(value)) is Const and _NEW not in key:
-                seen[key] = made
-            return made
+        def of_tuple(items: Any) -> Any:
+            parts = items if kind is tuple and RAW.issuperset(map(type, items)) else tuple(self._all(items))
+            if tuple in map(type, parts):
+                return thawing.made, partial_of(thawing.tuple_, kind), *parts
+            return seen.get(parts) or seen.setdefault(parts, self._itself(items))
 
-        return by_value
+        def of_record(record: Any) -> Any:
+            fields = record.__dict__
+            parts = self._all(fields.values())
+            if tuple in map(type, parts):
+                filling = partial_of(thawing.fill_dict, tuple(fields))
+                return thawing.made, partial_of(thawing.filled, kind, filling), *parts
+            return seen.get(key := (*parts, *fields)) or seen.setdefault(key, self._itself(record))
+
+        return of_tuple if is_tuple else of_record
 
     def _way(self, kind: type) -> Callable[[Any], Any]:
         exactly: dict[type, Callable[[Any], Any]] = {

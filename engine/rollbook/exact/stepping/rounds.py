@@ -38,6 +38,7 @@ class Rounds(States):
     def __init__(self, world: World, budget: Budget, precision: float) -> None:
         super().__init__(world, budget, precision)
         self.has_stopped = False
+        self._from_heads: tuple[dict[Any, Way], ...] = {}, {}
         self._loops: dict[Hashable, dict[int, _Progress]] = {}
 
     def ends(self, row: Row) -> Row:
@@ -108,8 +109,13 @@ class Rounds(States):
 
     def _onward(self, heads: Heads, out_of: int, goes_round: int) -> Row:
         targets, ticks, weights = list[Any](), list[int](), list[int]()
+        known = self._from_heads[goes_round]
         for head, (counts, shares) in heads.items():
-            [(target, tick)] = self.past(head, [goes_round])
+            if not (way := known.get(head)):
+                guesses, [way] = self.guesses_used, self.past(head, [goes_round])
+                if guesses == self.guesses_used:
+                    known[head] = way
+            target, tick = way
             targets += [target] * len(counts)
             ticks += [count + tick for count in counts] if tick else counts
             weights += shares

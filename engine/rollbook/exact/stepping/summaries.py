@@ -136,7 +136,7 @@ class Calls(Rounds):
         if type(found) is not Fork:
             return None, outer, callee.then([found], args)[0] if is_chain else found
         answers, row, learn = found.row.targets, found.row, found.learn
-        self.budget.spend(len(answers) / (1 if learn else 8))
+        self.budget.spend(len(answers) * (3 if learn else 1 / 8))
         try:
             results = callee.then(answers, args) if is_chain else answers
         except Exception:
@@ -159,9 +159,7 @@ class Calls(Rounds):
                     learn([at])
                 ends.append(freeze((None, outer, result)))
         else:
-            ends += zip(
-                repeat(None), repeat(None), results if kinds <= RAW else [freeze([r])[0] for r in results]
-            )
+            ends += zip(repeat(None), repeat(None), results if kinds <= RAW else self.freezer.each(results))
         row = merged(ends, row.weights, row.out_of, row.error)
         return (junction(row, lambda end: [(found.asked, answers[ends.index(end)])]),)
 
