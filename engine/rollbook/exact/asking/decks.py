@@ -12,6 +12,7 @@ from rollbook.core.die import Die
 from rollbook.core.questions import Question, over, throws_of
 from rollbook.core.views import shape
 from rollbook.exact.counting.dealing import lumps_of
+from rollbook.exact.counting.lookup import Lookup
 from rollbook.exact.guarding.world import Restart
 
 Kinds = tuple[int, ...]
@@ -51,6 +52,11 @@ class Decks:
 def _firsts(marks: Sequence[Hashable]) -> Kinds:
     firsts: dict[Hashable, int] = {}
     return tuple([firsts.setdefault(mark, at) for at, mark in enumerate(marks)])
+
+
+@lru_cache(maxsize=64)
+def kind_of(cards: Die, kinds: Kinds) -> Lookup:
+    return Lookup(dict(zip(cards.keys, kinds, strict=True)))
 
 
 @lru_cache(maxsize=64)

@@ -16,7 +16,7 @@ from rollbook.core.roll import Roll, Throws
 from rollbook.core.rule import Rule
 from rollbook.core.values import as_result, identity
 from rollbook.core.views import Throw, View, possible_faces, shape
-from rollbook.exact.asking.decks import Decks, gathered
+from rollbook.exact.asking.decks import Decks, gathered, kind_of
 from rollbook.exact.asking.facts import Among, Facts, Held, Hidden, Knowledge, found_in
 from rollbook.exact.compiling.toolkit import Reading
 from rollbook.exact.counting import again
@@ -144,10 +144,10 @@ class UnseenDice(Dice):
 
     def _seat(self, deck: Deck, roll: Roll) -> None:
         cards, kinds = deck._cards, self._decks.kinds(deck._cards)
-        places = dict(zip(cards.keys, kinds, strict=True))
+        place = kind_of(cards, kinds)
         left = list(gathered(deck._left, kinds))
-        for face in self._ask(Faces(roll._view, Lookup(places)), roll._throws, True):
-            left[places[identity(face)]] -= 1
+        for face in self._ask(Faces(roll._view, place), roll._throws, True):
+            left[place(face)] -= 1
         deck._left, deck._unseen = tuple(left), None
 
     def _cast(self, die: Any) -> Any:

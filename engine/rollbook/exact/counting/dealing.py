@@ -185,10 +185,10 @@ class _Dealer:
         for face in range(faces):
             going = self._show(going, face)
             for left, held in list(going.items()):
-                if done := [number for number in held if number < 0 or face == faces - 1]:
-                    rest = math.prod(
-                        s.rest(own, face + 1) for s, own in zip(self._supplies, left, strict=True)
-                    )
+                if done := list(held) if face == faces - 1 else [number for number in held if number < 0]:
+                    rest = 1
+                    for at, supply in enumerate(self._supplies):
+                        rest *= supply.rest(left[at], face + 1)
                     for number in done:
                         ended[number] = ended.get(number, 0) + held.pop(number) * rest
                 if not held:

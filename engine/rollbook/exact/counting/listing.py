@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from operator import mul
+from operator import itemgetter, mul
 from typing import Any
 
 from rollbook.core import limits
@@ -90,21 +90,18 @@ def _bit_sets(count: int, die: Die) -> tuple[dict[tuple[Any, int], int], dict[in
     """With a bit for each hand: those with at least n of a face, of each weight, and with each pick."""
     hands = _hands(count, die.keys, die.weights)
     size = len(hands) // 8 + 1
-    holding: dict[tuple[Any, int], bytearray] = {}
+    exactly: dict[tuple[Any, int], bytearray] = {}
     weighing: dict[int, bytearray] = {}
     for index, (hand, weight) in enumerate(hands):
         byte, bit = index >> 3, 1 << (index & 7)
-        run = 0
-        for place, face in enumerate(hand):
-            run = run + 1 if place and face == hand[place - 1] else 1
-            key = face, run
-            (holding.get(key) or holding.setdefault(key, bytearray(size)))[byte] |= bit
+        for face in set(hand):
+            key = face, hand.count(face)
+            (exactly.get(key) or exactly.setdefault(key, bytearray(size)))[byte] |= bit
         (weighing.get(weight) or weighing.setdefault(weight, bytearray(size)))[byte] |= bit
-    return (
-        {key: int.from_bytes(bits) for key, bits in holding.items()},
-        {weight: int.from_bytes(bits) for weight, bits in weighing.items()},
-        {},
-    )
+    holding: dict[tuple[Any, int], int] = {}
+    for face, n in sorted(exactly, key=itemgetter(1), reverse=True):
+        holding[face, n] = int.from_bytes(exactly[face, n]) | holding.get((face, n + 1), 0)
+    return holding, {weight: int.from_bytes(bits) for weight, bits in weighing.items()}, {}
 
 
 def pick_weights(count: int, die: Die, ranked: Sequence[Hand], budget: Budget) -> Iterator[tuple[int, int]]:

@@ -43,7 +43,7 @@ class Pool:
         return (_known_moves if not left or len(left[0][0]) <= 100 else _moves)(left)
 
     def rest(self, left: tuple[tuple[Weights, int], ...], face: int) -> int:
-        return math.prod(sum(weights) ** count for weights, count in left)
+        return math.prod([sum(weights) ** count for weights, count in left])
 
 
 def _moves(left: tuple[tuple[Weights, int], ...]) -> list[Move]:

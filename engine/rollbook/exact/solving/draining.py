@@ -1,6 +1,7 @@
 """Letting chance flow through a graph that has no cycles. Most have none, and this way is far quicker."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -68,13 +69,17 @@ def _plain(order: list[tuple[Any, Row]], whole: int, budget: Budget, cost: float
 
 def _counted(order: list[tuple[Any, Row]], whole: int, budget: Budget, cost: float) -> Row:
     """Each state holds a weight for each count."""
-    held: dict[Any, dict[int, int]] = {None: {0: whole}}
-    for state, row in order:
+    held: dict[Any, dict[int, int]] = defaultdict(dict)
+    (_, start), *later = order
+    scale = whole // start.out_of
+    for target, tick, weight in start.edges():
+        held[target][tick] = scale * weight
+    for state, row in later:
         out_of = row.out_of
         shares = [(count, weight // out_of) for count, weight in held.pop(state).items()]
         budget.spend((len(row.targets) + 1) * (len(shares) + 2) * cost)
         for target, tick, weight in row.edges():
-            into = held.get(target) or held.setdefault(target, {})
+            into = held[target]
             so_far = into.get
             for count, share in shares:
                 count += tick

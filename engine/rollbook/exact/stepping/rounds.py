@@ -109,17 +109,20 @@ class Rounds(States):
 
     def _onward(self, heads: Heads, out_of: int, goes_round: int) -> Row:
         targets, ticks, weights = list[Any](), list[int](), list[int]()
-        known = self._from_heads[goes_round]
+        known, reached = self._from_heads[goes_round], set()
         for head, (counts, shares) in heads.items():
             if not (way := known.get(head)):
                 guesses, [way] = self.guesses_used, self.past(head, [goes_round])
                 if guesses == self.guesses_used:
                     known[head] = way
             target, tick = way
+            reached.add(target)
             targets += [target] * len(counts)
             ticks += [count + tick for count in counts] if tick else counts
             weights += shares
-        return merged(targets, weights, out_of, 0, ticks)
+        if len(reached) < len(heads):
+            return merged(targets, weights, out_of, 0, ticks)
+        return Row(targets, weights, out_of, 0, ticks if any(ticks) else None)
 
 
 def _by_target(edges: Iterable[tuple[Any, int, int]]) -> Heads:

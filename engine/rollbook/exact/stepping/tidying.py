@@ -9,6 +9,7 @@ from rollbook.exact.compiling.toolkit import Reading, in_rank
 from rollbook.exact.guarding.world import World
 from rollbook.exact.solving.flow import Uncountable
 
+_ALIKE = ({int}, {str})
 _PLAIN = frozenset([int, str, bool, type(None)])
 
 
@@ -33,7 +34,7 @@ class Tidier:
             if type(items) in (list, tuple):
                 return type(items)(self._like(reading, items))
             if isinstance(items, dict) and reading.reader.reads_nothing:
-                for key in sorted(items, key=None if set(map(type, items)) in ({int}, {str}) else order):
+                for key in sorted(items, key=None if set(map(type, items)) in _ALIKE else order):
                     items[key] = items.pop(key)
             elif type(items) in (dict, Filling):
                 return Filling(zip(items, self._like(reading, [*items.values()], len(items)), strict=True))
