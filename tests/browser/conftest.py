@@ -9,17 +9,33 @@ from urllib.parse import urlsplit
 
 import pytest
 from filelock import FileLock
-from playwright.sync_api import Browser, ConsoleMessage, Page, Request, expect, sync_playwright
+from playwright.sync_api import (
+    Browser,
+    BrowserContext,
+    ConsoleMessage,
+    Page,
+    Request,
+    expect,
+    sync_playwright,
+)
 
 from browser import game
 from browser.books import build, publish
 from browser.chromium import launch
 from browser.server import Server
+from browser.waiting import visit_until_saved
 
 ROOT = Path(__file__).parents[2]
+SHARED_BOOKS = ("game_url", "sheets_url")
 
 # Python takes a while to start on a busy machine.
 expect.set_options(timeout=30_000)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "first_visit: the reader has downloaded nothing, even of a shared book"
+    )
 
 
 @pytest.fixture(scope="session")
@@ -41,9 +57,36 @@ def problems() -> list[str]:
     return []
 
 
+@pytest.fixture(scope="session")
+def regular(browser: Browser) -> Iterator[BrowserContext]:
+    """One visitor to the books that many tests share. Python starts far sooner on a later visit."""
+    with browser.new_context(service_workers="block") as context:
+        yield context
+
+
 @pytest.fixture
-def page(browser: Browser, problems: list[str]) -> Iterator[Page]:
-    """A fresh visitor's tab. A console error, an exception or a request to another host fails the test."""
+def visitor(browser: Browser, request: pytest.FixtureRequest) -> Iterator[BrowserContext]:
+    """A reader with nothing in local storage, who has been here before if the book is a shared one."""
+    books = [request.getfixturevalue(name) for name in SHARED_BOOKS if name in request.fixturenames]
+    if not books or request.node.get_closest_marker("first_visit"):
+        with browser.new_context(service_workers="block") as context:
+            yield context
+        return
+    context = request.getfixturevalue("regular")
+    yield context
+    last = context.new_page()
+    for tab in context.pages:
+        if tab is not last:
+            tab.close()
+    for url in books:
+        last.goto(f"{url}sitemap.xml")
+        last.evaluate("localStorage.clear()")
+    last.close()
+
+
+@pytest.fixture
+def page(visitor: BrowserContext, problems: list[str]) -> Iterator[Page]:
+    """A new tab. A console error, an exception or a request to another host, in any tab, fails the test."""
 
     def check_message(message: ConsoleMessage) -> None:
         if message.type == "error":
@@ -54,12 +97,17 @@ def page(browser: Browser, problems: list[str]) -> Iterator[Page]:
         if url.scheme in ("http", "https") and url.hostname != "127.0.0.1":
             problems.append(f"Request to another host: {request.url}")
 
-    with browser.new_context(service_workers="block") as context:
-        context.on("console", check_message)
-        context.on("weberror", lambda error: problems.append(error.error.stack or error.error.message))
-        context.on("request", check_request)
-        yield context.new_page()
-        assert not problems
+    listeners = {
+        "console": check_message,
+        "weberror": lambda error: problems.append(error.error.stack or error.error.message),
+        "request": check_request,
+    }
+    for event, listener in listeners.items():
+        visitor.on(event, listener)
+    yield visitor.new_page()
+    for event, listener in listeners.items():
+        visitor.remove_listener(event, listener)
+    assert not problems
 
 
 @pytest.fixture(scope="session")
@@ -80,11 +128,12 @@ def book_url(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
 
 
 @pytest.fixture(scope="session")
-def game_url(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
+def game_url(tmp_path_factory: pytest.TempPathFactory, regular: BrowserContext) -> Iterator[str]:
     """A small book with one of each widget."""
     book = tmp_path_factory.mktemp("game")
     with Server(book / "site", "/tiny/") as server:
         publish(book, server.url, game.PAGES, {"game.py": game.RULES})
+        visit_until_saved(regular, server.url)
         yield server.url
 
 

@@ -127,6 +127,7 @@ def test_two_tabs_never_overwrite_each_other(sheet, other_tab):
     assert [(hero["name"], hero["gold"]) for hero in kept] == [("Ashley", 11)]
 
 
+@pytest.mark.first_visit
 def test_two_books_on_one_host_keep_their_own_characters(sheet, game_url):
     def same_book(route):
         route.fulfill(response=route.fetch(url=route.request.url.replace("/second/", "/tiny/")))
@@ -140,6 +141,7 @@ def test_two_books_on_one_host_keep_their_own_characters(sheet, game_url):
     sheet.context.unroute_all(behavior="ignoreErrors")
 
 
+@pytest.mark.first_visit
 def test_a_book_that_names_its_storage_keeps_its_characters_wherever_it_moves(sheet, game_url, tmp_path):
     """Each edition is built with its setting, and served on the first one's host."""
 
@@ -191,6 +193,7 @@ def test_full_storage_is_reported_and_the_character_can_still_be_exported(sheet)
     assert json.loads(exported(sheet).read_text())["character"]["gold"] == 1
 
 
+@pytest.mark.first_visit
 def test_a_saved_character_opens_without_moving_the_page(sheet):
     height = sheet.locator(".rb-body").bounding_box()["height"]
     sheet.context.route("**/worker.js", lambda route: None)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from browser.books import publish
 from browser.server import Server
-from browser.waiting import until
+from browser.waiting import SNAPSHOT_IS_SAVED, until
 from rollbook.core import limits
 from rollbook_site.browser import scripts
 
@@ -55,10 +55,6 @@ HELPERS = """async (url) => {
     return reply?.data ? reply.data.result : reply;
   };
 }""".replace("SCRIPTS", scripts().folder)
-SNAPSHOT_IS_SAVED = """async () => {
-  const saved = await (await caches.open((await caches.keys())[0])).keys();
-  return saved.some((key) => key.url.includes("snapshot"));
-}"""
 
 
 @pytest.fixture(scope="module")

@@ -77,6 +77,7 @@ def test_rolls_and_views_last_through_back_but_not_a_fresh_visit(page, game_url)
     expect(come_by(page.get_by_role("link", name="rest").click)).to_have_count(2)
 
 
+@pytest.mark.first_visit
 def test_the_log_holds_only_results_that_stand_under_the_rollers_title(page, game_url, problems):
     page.context.route("**/rollbook/python/*", lambda route: route.abort())
     page.goto(game_url + "more/")
@@ -206,6 +207,7 @@ def test_a_link_is_only_data(page, game_url, link, says):
     expect(verdict).to_be_visible()
 
 
+@pytest.mark.first_visit
 def test_a_click_while_python_loads_is_honoured_and_nothing_jumps(page, game_url):
     held = []
     page.context.route("**/rollbook/python/*", lambda route: held.append(route))
@@ -219,6 +221,7 @@ def test_a_click_while_python_loads_is_honoured_and_nothing_jumps(page, game_url
     assert (roller.bounding_box()["height"], page.evaluate("document.body.scrollHeight")) == before
 
 
+@pytest.mark.first_visit
 def test_a_click_before_the_widgets_script_arrives_is_honoured(page, game_url):
     page.context.route("**/rollbook.js", lambda route: None)
     page.goto(game_url, wait_until="commit")
@@ -227,6 +230,7 @@ def test_a_click_before_the_widgets_script_arrives_is_honoured(page, game_url):
     expect(status.locator(".rb-result")).to_have_text("2")
 
 
+@pytest.mark.first_visit
 def test_a_failed_load_offers_a_retry(page, game_url, problems):
     page.context.route("**/rollbook/python/*", lambda route: route.abort())
     page.goto(game_url)

@@ -59,6 +59,7 @@ class Player:
 
     def _aim(self, control: Locator) -> tuple[float, float]:
         """Where to tap. A player who means a second tap in one place leaves a moment before it."""
+        self.page.bring_to_front()  # A tab behind another draws about once a second, and a click waits for frames.
         control.click(trial=True)
         box = control.bounding_box()
         place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
