@@ -33,12 +33,16 @@ class _Group:
         so_far = self._before[face + 1]
         return range(max(0, size - self._before[-1] + so_far), min(size, so_far) + 1)
 
+    def showing(self, dealt: int, face: int) -> range:
+        """How many of those dealt may show this face."""
+        return range(max(0, dealt - self._before[face]), min(dealt, self._room[face]) + 1)
+
     def _moves(self, dealt: int, face: int) -> list[Move]:
-        """How many of those dealt show this face, how many came before, and in how many ways."""
+        """Each of those, with how many came before, and in how many ways."""
         weight = self._weights[face]
         return [
             ((n,), dealt - n, math.comb(weight, n) if self._are_cards else math.comb(dealt, n) * weight**n)
-            for n in range(max(0, dealt - self._before[face]), min(dealt, self._room[face]) + 1)
+            for n in self.showing(dealt, face)
         ]
 
 
@@ -58,12 +62,19 @@ class Grower:
 
     def deal(self, sizes: Sizes, budget: Budget) -> Held:
         """It costs the same whatever is known already."""
+        ranges = [
+            [g.by_now(size, face) for g, size in zip(self._groups, sizes, strict=True)]
+            for face in range(self._faces)
+        ]
+        for face, each in enumerate(ranges):  # First, so that a refusal comes at once.
+            moves = [
+                sum([len(g.showing(n, face)) for n in own]) for g, own in zip(self._groups, each, strict=True)
+            ]
+            budget.spend(math.prod(moves) / 3, FEWER_DICE)
         before: dict[Sizes, Held] = {(0,) * len(sizes): {0: 1}}
-        for face in range(self._faces):
+        for face, each in enumerate(ranges):
             after = {}
-            for dealt in product(
-                *[g.by_now(size, face) for g, size in zip(self._groups, sizes, strict=True)]
-            ):
+            for dealt in product(*each):
                 after[dealt], cost = self._known.get((face, dealt)) or self._show(before, face, dealt)
                 budget.spend(cost, FEWER_DICE)
             before = after
@@ -80,8 +91,8 @@ class Grower:
                 if (target := step.get(number)) is None:
                     target = step[number] = self._step(number, face, shown)
                 into[target] = so_far(target, 0) + weight * ways
-            work += len(before[earlier]) + 8
-        found = into, work * (1 + max(into.values()).bit_length() / 500) / 25 + len(into) * self._cost
+            work += len(before[earlier])
+        found = into, work * (1 + max(into.values()).bit_length() / 500) / 25 + len(into) * 1.5 * self._cost
         if self._size < _KEPT:
             self._known[face, dealt] = found
             self._size += len(into)

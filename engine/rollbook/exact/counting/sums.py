@@ -97,8 +97,8 @@ def _uncounted(question: Question) -> Question:
 def _product(ones: Sequence[Polynomial], pools: Sequence[Throw], budget: Budget) -> Polynomial:
     whole: Polynomial = {}
     for one, pool in zip(ones, pools, strict=True):
-        power = (_drawn if pool.left else _power)(one, pool.count, budget)
-        whole = pairwise(add, whole, power, budget) if whole else power
+        own = (_drawn if pool.left else power)(one, pool.count, budget)
+        whole = pairwise(add, whole, own, budget) if whole else own
     return whole
 
 
@@ -158,7 +158,7 @@ def _drawn(copies: Polynomial, n: int, budget: Budget) -> Polynomial:
     return taken[n]
 
 
-def _power(base: Polynomial, n: int, budget: Budget) -> Polynomial:
+def power(base: Polynomial, n: int, budget: Budget) -> Polynomial:
     """By J. C. P. Miller's recurrence, which costs one pass over the result and not one for each die."""
     if n < 2:
         return base if n else {0: 1}

@@ -11,6 +11,7 @@ from rollbook.core.loops import Done
 from rollbook.core.values import identity
 from rollbook.exact.solving.graph import Row, components
 
+ADVICE = "Give the two sides fewer states, or count fewer rounds."
 OUT = -1
 Chances = dict[int, float]
 
@@ -29,6 +30,10 @@ class Inflow(NamedTuple):
     state: int
     neighbour: int | None
     sources: list[tuple[int, float, float]]
+
+
+Inflows = tuple[list[list[Inflow]], list[list[Inflow]]]
+"""Those of both sides."""
 
 
 class Side:

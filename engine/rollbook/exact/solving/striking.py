@@ -48,7 +48,7 @@ class Strikes:
             for moves, own in zip(target.moves, inflows, strict=True)
         ]
         self.cost = sum(
-            (len(each.sources) + 1) * (size + 30) / 1_000
+            (len(each.sources) + 3) * (size + 20) / 160
             for own, size in zip(inflows, self._sizes, strict=True)
             for each in own
         )

@@ -15,7 +15,7 @@ from rollbook.core.language import say
 from rollbook.core.loops import Ending
 from rollbook.exact.budget import Budget
 from rollbook.exact.solving.graph import Row
-from rollbook.exact.solving.sides import Inflow, Side, Unsuited
+from rollbook.exact.solving.sides import ADVICE, Inflows, Side, Unsuited
 from rollbook.exact.solving.striking import Strikes, at_the_start, total
 from rollbook.exact.solving.winning import winners
 
@@ -27,7 +27,6 @@ _NOISE = 1e-15
 _RARE = 1e-6
 """Subtracting cannot tell a chance far below this from none."""
 _A_WAIT = 50_000
-_ADVICE = "Give the two sides fewer states, or count fewer rounds."
 
 
 def solve(
@@ -57,7 +56,7 @@ def solve(
     # The matrix has an allowance of its own. Its cost is known first, so a refusal still comes at once.
     own = Budget(limits.FIGHT_BRANCHES)
     chances = _endings(first, second, count_to, names, own)
-    budget.spend(own.spent / 50, _ADVICE)
+    budget.spend(own.spent / 50, ADVICE)
     unfollowed = max(odds.tail + odds.error for odds in strikes)
     is_certain = not count_to or all(len(odds.targets) == 1 for odds in strikes)
     if len(chances) == 1 and is_certain and not unfollowed:
@@ -75,7 +74,7 @@ def _endings(
     strikes = [Strikes(first, second, inflows[1]), Strikes(second, first, inflows[0])] if count_to else []
     cost = sum(each.cost for each in strikes)
     if cost * count_to > limits.FIGHT_BRANCHES < cost * 2 * min(first.lasts(), second.lasts()):
-        raise TooBig(f"Counting this fight's rounds needs over {limits.FIGHT_BRANCHES:,} branches. {_ADVICE}")
+        raise TooBig(f"Counting this fight's rounds needs over {limits.FIGHT_BRANCHES:,} branches. {ADVICE}")
     in_all = dict(zip(_WINNERS, _in_all(first, second, inflows, budget), strict=True))
     if not count_to:
         return {Ending(winner, None): chance for winner, chance in in_all.items() if chance}
@@ -91,13 +90,12 @@ def _endings(
     return _by_rounds(at_the_start(first, second), strikes, count_to, in_all, budget)
 
 
-def _in_all(
-    first: Side, second: Side, inflows: tuple[list[list[Inflow]], ...], budget: Budget
-) -> tuple[float, ...]:
-    budget.spend(len(first.states) * len(second.states) / 2, _ADVICE)
-    wins, losses, stuck = found = winners(first, second, *inflows)
+def _in_all(first: Side, second: Side, inflows: Inflows, budget: Budget) -> tuple[float, ...]:
+    wins, losses, stuck = found = winners(first, second, inflows, budget)
     is_doubtful = min(wins, losses) < _RARE or 0 < abs(stuck) < _RARE or abs(sum(found) - 1) > ROUNDING / 100
-    return winners(first, second, first.inflows(False), second.inflows(False)) if is_doubtful else found
+    if is_doubtful and inflows != (plain := (first.inflows(False), second.inflows(False))):
+        return winners(first, second, plain, budget)
+    return found
 
 
 def _by_rounds(
@@ -106,7 +104,7 @@ def _by_rounds(
     chances: dict[Ending, float] = {}
     for rounds in range(1, count_to + 1):
         for winner, strike in enumerate(strikes):
-            budget.spend(strike.cost, _ADVICE)
+            budget.spend(strike.cost, ADVICE)
             cells, chances[Ending(winner, rounds)] = strike.apply(cells)
         if 1 - sum(chances.values()) < ROUNDING and total(cells) < _NOISE:
             break

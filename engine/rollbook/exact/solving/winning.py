@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from rollbook.core import progress
 from rollbook.core.language import percentage, say
-from rollbook.exact.solving.sides import OUT, Inflow, Side
+from rollbook.exact.budget import Budget
+from rollbook.exact.solving.sides import ADVICE, OUT, Inflow, Inflows, Side
 
 
 class _Sum(NamedTuple):
@@ -34,9 +35,12 @@ def _sums(side: Side, inflows: list[list[Inflow]]) -> list[list[_Sum]]:
     return found
 
 
-def winners(first: Side, second: Side, *inflows: list[list[Inflow]]) -> tuple[float, float, float]:
+def winners(first: Side, second: Side, inflows: Inflows, budget: Budget) -> tuple[float, float, float]:
     """The chances that the first wins, that the second does, and that nobody does."""
     onto_first, onto_second = _sums(first, inflows[0]), _sums(second, inflows[1])
+    for actor, sums in ((second, onto_first), (first, onto_second)):
+        costs = [sum([0.2 + len(each.chances) / 130 for each in own]) for own in sums]
+        budget.spend(sum(map(costs.__getitem__, actor.stances)), ADVICE)
     # For each state of the second and then of the first: what flows in with the first to strike, and the
     # visits with the second to strike. The last flow is always 0, for a state that has no neighbour.
     flows = [[0.0] * (len(first.states) + 1) for _ in second.states]

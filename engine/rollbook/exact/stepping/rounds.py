@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from rollbook.core import limits
 from rollbook.core.errors import TooBig
 from rollbook.exact.budget import Budget
+from rollbook.exact.counting.sums import power
 from rollbook.exact.guarding.world import World
 from rollbook.exact.solving.flow import Uncountable
 from rollbook.exact.solving.graph import ENDLESS, Row, merged, summed
@@ -89,7 +90,31 @@ class Rounds(States):
         key = tuple([(head, *counts, *shares) for head, (counts, shares) in heads.items()])
         known = self._loops.setdefault(key, {0: _Progress(heads, out_of // common)})
         done, guesses = max([each for each in known if each <= count]), self.guesses_used
-        heads, out_of, left, work = known[done]
+        progress = (not done and self._all_at_once(heads, count)) or self._in_turn(
+            site, known[done], done, count
+        )
+        if guesses == self.guesses_used:
+            known[count] = progress
+        return summed([(progress.left, 1, 1), (self._onward(progress.heads, progress.out_of, 0), 1, 1)])
+
+    def _all_at_once(self, heads: Heads, count: int) -> _Progress | None:
+        """Where a round does nothing but add to the counter, many rounds are a polynomial's power."""
+        (head, (counts, _)), *others = heads.items()
+        if others or counts != [0] or count < 4:
+            return None
+        ends = self._solved(self._onward(heads, 1, 1))
+        if (
+            set(ends.targets) != {head}
+            or ends.error
+            or sum(ends.weights) < ends.out_of
+            or len(ends.targets) < 2
+        ):
+            return None
+        sums = power(dict(zip(ends.ticks or (), ends.weights, strict=True)), count, self.budget)
+        return _Progress({head: (list(sums), list(sums.values()))}, sum(sums.values()))
+
+    def _in_turn(self, site: Const, progress: _Progress, done: int, count: int) -> _Progress:
+        heads, out_of, left, work = progress
         while done < count and heads:
             if is_far(done, work, work) and _chance(heads, out_of) < self.precision:
                 heads = {}
@@ -101,11 +126,10 @@ class Rounds(States):
                 gone = _as_row({end: heads.pop(end) for end in others}, out_of, ends.error)
                 left = summed([(left, 1, 1), (gone, 1, 1)])
             done, work = done + 1, work + 4 * len(ends.targets)
-            size = (len(ends.targets) + len(left.targets)) * (1 + out_of.bit_length() / 1_000)
+            digits = out_of.bit_length() / 1_000  # Reducing a fraction takes their square.
+            size = (len(ends.targets) + len(left.targets)) * (1 + digits) + 5 * digits**2
             self.budget.spend(5 + size / 10, "Repeat fewer times.")
-        if guesses == self.guesses_used:
-            known[count] = _Progress(heads, out_of, left, work)
-        return summed([(left, 1, 1), (self._onward(heads, out_of, 0), 1, 1)])
+        return _Progress(heads, out_of, left, work)
 
     def _onward(self, heads: Heads, out_of: int, goes_round: int) -> Row:
         targets, ticks, weights = list[Any](), list[int](), list[int]()
