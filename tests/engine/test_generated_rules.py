@@ -165,6 +165,16 @@ def test_mixed_pools_that_share_dice_are_answered_jointly(keep):
     assert dict(odds) == {answers: Fraction(count, len(throws)) for answers, count in counted.items()}
 
 
+def test_a_face_of_one_die_never_stands_for_a_face_of_another():
+    def ask(first, second):
+        return first.count(at_least=2), (first + second).keep_highest(3).count(1, 2)
+
+    throws = list(product([1, 3], repeat=2))
+    counted = Counter(ask(Plain(throw), Plain([2, 2])) for throw in throws)
+    odds = rule(lambda dice: ask(dice.roll(2, (1, 3)), dice.roll(2, (2,)))).odds()
+    assert dict(odds) == {answers: Fraction(count, 4) for answers, count in counted.items()}
+
+
 @pytest.mark.parametrize("seed", range(15))
 def test_rerolling_once_equals_a_count(seed):
     generated, _ = generate(seed, reroll_once=True)

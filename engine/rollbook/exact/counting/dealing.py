@@ -107,7 +107,10 @@ def _lumps(questions: Sequence[Question]) -> list[list[Any]]:
     readers = list(map(_reader, questions))
     if None in readers or Cancel in map(type, views):
         return [[face] for face in faces]
-    shown = [set(map(identity, possible_faces(view))) for view in views if type(view) is Only]
+    tested = [each for view in views if type(view) is Only for each in (view, view.inner)]
+    shown = [
+        set(map(identity, possible_faces(view))) for view in tested
+    ]  # A lump is tested by its first face.
     read = [
         (r, set(map(identity, possible_faces(q.view)))) for r, q in zip(readers, questions, strict=True) if r
     ]

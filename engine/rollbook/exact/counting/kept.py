@@ -15,8 +15,6 @@ def is_kept_sum(question: Question) -> bool:
     view = question.view
     while type(view) is Only:
         view = view.inner
-    if type(view) is not Ranks:
-        return False
     while type(view) is Ranks:
         view = view.inner
     return type(view) is Throw and is_whole_sum(question)
