@@ -35,8 +35,8 @@ class Templates(BytecodeCache):
         self._kept[bucket.key] = self._made_from[bucket.key], bucket.code
 
     def compile_ahead(self, nav: Navigation, files: Files, config: MkDocsConfig) -> None:
-        """Only drawing a page shows which templates it takes, so draw the one that needs no Markdown."""
+        """Only drawing a page shows which templates it takes, so draw the first, as yet without its text."""
         environment = config.theme.get_env()
         environment.bytecode_cache = self
         with suppress(Exception):  # It may need a plugin's filter. The build itself reports any real fault.
-            environment.get_template("404.html").render(get_context(nav, files, config))
+            environment.get_template("main.html").render(get_context(nav, files, config, nav.pages[0]))
