@@ -8,6 +8,7 @@ from browser.server import Server
 from browser.waiting import SNAPSHOT_IS_SAVED, until
 from rollbook.core import limits
 from rollbook_site.browser import scripts
+from rollbook_site.browser.assets import SOURCE
 
 RULES = """\
 from rollbook import Dice, rule
@@ -139,6 +140,20 @@ def test_a_later_visit_downloads_nothing_heavy_and_rolls_the_same(tab, book):
     tab.reload()
     tab.evaluate(HELPERS, book.url)
     assert tab.evaluate("Promise.all([roll('luck'), roll('rare')])") == first
+
+
+def test_memory_is_whole_again_after_it_is_saved_without_its_zeros(tab):
+    script = (SOURCE / "python/sparse.js").read_text(encoding="utf-8")
+    assert tab.evaluate(
+        """async (script) => {
+          const { withoutZeros, withZeros } = await import(`data:text/javascript,${encodeURIComponent(script)}`);
+          const bytes = new Uint8Array(200_004);
+          for (const at of [3, 16_383, 16_384, 70_001, 200_003]) bytes[at] = 200;
+          const sparse = await withoutZeros(bytes).arrayBuffer();
+          return sparse.byteLength < 50_000 && `${new Uint8Array(withZeros(sparse))}` == `${bytes}`;
+        }""",
+        script,
+    )
 
 
 def test_a_damaged_snapshot_is_gone_after_a_retry(tab, book):

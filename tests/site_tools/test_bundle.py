@@ -107,6 +107,18 @@ def test_the_browser_finds_the_text_that_each_rule_was_compiled_from(rules):
     publish(folder, [("index.md", ROLL)])
 
 
+def test_a_restored_worker_works_out_some_odds_unless_that_would_take_a_download(rules):
+    body = """import json, rollbook_worker as worker
+    worker.restore()
+    assert not worker.warm_a_little()
+    worker.PARTS.read("rollbook/exact/__init__.pyc")
+    worker.restore()
+    *_, reply = worker.WARMING[0]
+    assert "statistics.pyc" not in worker.PARTS.files
+    return len(json.loads(reply)["html"])"""
+    publish(rules(body), [("index.md", ROLL)], {"games": []})
+
+
 def test_a_failed_trial_names_its_place(rules):
     trials = [("a.md, line 1", {"ask": "list"}), ("b.md, line 7", ROLL)]
     with pytest.raises(RollbookError, match=r"^b\.md, line 7: .*game\.py, line 5: ZeroDivisionError"):

@@ -4,15 +4,19 @@
 const BLOCK = 4096;
 
 /**
- * The length, the number of blocks that are not all zeros, where each starts, and then those blocks.
+ * The length, the number of blocks, where each starts, and then those blocks. All else is zeros.
  * @param {Uint8Array<ArrayBuffer>} bytes A whole number of words.
  */
 export function withoutZeros(bytes) {
   const words = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
-  const block = (/** @type {number} */ start) => words.subarray(start, start + BLOCK);
-  const starts = Array.from({ length: Math.ceil(words.length / BLOCK) }, (_, index) => index * BLOCK)
-    .filter((start) => block(start).some(Boolean));
-  return new Blob([new Int32Array([words.length, starts.length, ...starts]), ...starts.map(block)]);
+  const starts = [];
+  for (let at = 0; at < words.length; at++) {
+    if (!words[at]) continue;
+    starts.push(at);
+    at += BLOCK - 1;
+  }
+  const blocks = starts.map((start) => words.subarray(start, start + BLOCK));
+  return new Blob([new Int32Array([words.length, starts.length, ...starts]), ...blocks]);
 }
 
 /** @param {ArrayBuffer} sparse */
