@@ -69,6 +69,9 @@ class Knowledge:
         known, key = self._facts.setdefault((slots, questions), {}), answers and identity(answers)
         return known.get(key) or known.setdefault(key, Facts(slots, questions, answers))
 
+    def is_fresh(self, throw: Any) -> bool:
+        return type(throw) is not Held and found_in(*throw)[0].facts is self.nothing
+
     def gather(self, question: Question, throws: Throws) -> tuple[Question, Facts, dict[Hidden, int]]:
         """The question and the facts, with one set of slots for all that is joined, and where each begins."""
         starts: dict[Hidden, int] = {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from rollbook.core.deck import Deck
@@ -11,13 +10,14 @@ from rollbook.core.die import Die, as_die, held, throw_again
 from rollbook.core.errors import RollbookError
 from rollbook.core.hands import Hand, parts
 from rollbook.core.loops import Done, Ending, Step
-from rollbook.core.questions import Faces, Pick, Question, Sets, Total, over, whole_score
+from rollbook.core.questions import Faces, Pick, Question, Sets, Total, whole_score
 from rollbook.core.roll import Roll, Throws
 from rollbook.core.rule import Rule
 from rollbook.core.values import as_result, identity
 from rollbook.core.views import Throw, View, possible_faces, shape
-from rollbook.exact.asking.decks import Decks, gathered, kind_of
-from rollbook.exact.asking.facts import Among, Facts, Held, Hidden, Knowledge, found_in
+from rollbook.exact.asking.decks import Decks
+from rollbook.exact.asking.drawing import Drawing
+from rollbook.exact.asking.facts import Among, Facts, Held, Hidden, Knowledge
 from rollbook.exact.compiling.toolkit import Reading
 from rollbook.exact.counting import again
 from rollbook.exact.counting.listing import ReadHands, count_hands, count_picks, every_pick
@@ -48,12 +48,10 @@ class UnseenDice(Dice):
     def __init__(self, calls: "Asides", decks: Decks) -> None:
         self._decks = decks
         self._certainties: dict[Throw, Roll] = {}
-        self._top: tuple[Throws, Deck] | None = None
-        """One card that is about to be asked a question, and its deck."""
-        self._of_cards: dict[Question, dict[int, Any]] = {}
         self._calls = calls
         self._replay = calls.replay
         self._knowledge = Knowledge(calls.budget)
+        self._drawing = Drawing(decks, self._knowledge, calls.replay, self._unseen, self._certain)
 
     def __hash__(self) -> int:
         raise RollbookError(
@@ -68,9 +66,10 @@ class UnseenDice(Dice):
         return self._replay.once(find, *args) if is_last else self._replay.fork(find, *args)
 
     def _place(self, count: int, die: Die) -> Roll:
-        if count and len(die.faces) > 1:
-            return Roll(self, Throw(0, count, die), ((Hidden(self._knowledge.nothing), 0),))
-        return self._certain(Throw(0, count, die))
+        return (self._unseen if count and len(die.faces) > 1 else self._certain)(Throw(0, count, die))
+
+    def _unseen(self, throw: Throw) -> Roll:
+        return Roll(self, throw, ((Hidden(self._knowledge.nothing), 0),))
 
     def _certain(self, throw: Throw) -> Roll:
         if (roll := self._certainties.get(throw)) is None:
@@ -113,42 +112,7 @@ class UnseenDice(Dice):
 
     def _draw(self, deck: Deck, count: int) -> Roll:
         self._replay.check_here()
-        if not count:
-            return self._place(0, as_die(1))
-        if deck._unseen is not None:
-            self._seat(deck, deck._unseen)
-        if count > 1 or self._replay.is_last:
-            throws = ((Hidden(self._knowledge.nothing), 0),)
-            deck._unseen = Roll(self, Throw(0, count, deck._cards, deck._left), throws)
-            self._top = (throws, deck) if count == 1 else None
-            return deck._unseen
-        left, row = self._kinds_left(deck)
-        at = self._replay.fork(Fork, None, row)
-        _take(deck, left, at)
-        return self._certain(_card(deck._cards, at))
-
-    def _kinds_left(self, deck: Deck) -> tuple[tuple[int, ...], Row]:
-        left = gathered(deck._left, self._decks.kinds(deck._cards))
-        return left, Row([*compress(range(len(left)), left)], [*filter(None, left)], sum(left))
-
-    def _of_top(self, question: Question, deck: Deck) -> tuple[tuple[int, ...], Row, Row]:
-        """What is left, the kinds of card that may be on top, and the answer for each."""
-        self._decks.respect(question)
-        left, row = self._kinds_left(deck)
-        known = self._of_cards.setdefault(over(question, shape), {})
-        for at in set(row.targets) - known.keys():
-            asked = over(question, lambda view: view.over(lambda _: _card(deck._cards, at)))  # noqa: B023
-            [known[at]] = self._knowledge.answers(asked, self._knowledge.nothing).targets
-        answers = Row([known[at] for at in row.targets], row.weights, row.out_of)
-        return left, row, self._own_faces(answers, question.view) if type(question) is Faces else answers
-
-    def _seat(self, deck: Deck, roll: Roll) -> None:
-        cards, kinds = deck._cards, self._decks.kinds(deck._cards)
-        place = kind_of(cards, kinds)
-        left = list(gathered(deck._left, kinds))
-        for face in self._ask(Faces(roll._view, place), roll._throws, True):
-            left[place(face)] -= 1
-        deck._left, deck._unseen = tuple(left), None
+        return self._drawing.draw(deck, count) if count else self._place(0, as_die(1))
 
     def _cast(self, die: Any) -> Any:
         """A rule is a die, if it changes nothing and cannot fail."""
@@ -176,9 +140,8 @@ class UnseenDice(Dice):
             reading = None
         if reading and (alike := self._replay.once(self._table, _ReadAs(reading), question.view, False)):
             question = Faces(question.view, alike) if alike.has_repeats else question
-        if is_last and self._top and self._top[0] is throws and throws[0][0].facts is self._knowledge.nothing:
-            left, kinds, row = self._replay.once(self._of_top, question, deck := self._top[1])
-            return Fork(question, row, lambda places: _take(deck, left, kinds.targets[places[0]]))
+        if is_last and (top := self._drawing.of_top(question, throws)):
+            return top._replace(row=self._own_faces(top.row, question))
         asked, facts, starts = self._knowledge.gather(question, throws)
         is_alone = is_last and self._replay.is_alone
         reading = reading if is_alone and not facts.questions else None
@@ -198,7 +161,7 @@ class UnseenDice(Dice):
     def _fork(self, asked: Question, facts: Facts, reading: Reading | None) -> Fork:
         self._decks.respect(asked)
         row = (reading and self._as_read(asked.view, reading)) or self._knowledge.answers(asked, facts)
-        return Fork(asked, self._own_faces(row, asked.view) if type(asked) is Faces else row)
+        return Fork(asked, self._own_faces(row, asked))
 
     def _faces(self, view: View, throws: Throws) -> Hand:
         hand: Hand = self._ask(Faces(view), throws, quietly=True)
@@ -214,9 +177,11 @@ class UnseenDice(Dice):
         targets, weights = zip(*found, strict=True)
         return Row(targets, weights, sum(weights))
 
-    def _own_faces(self, row: Row, view: View) -> Row:
+    def _own_faces(self, row: Row, question: Question) -> Row:
         """Counts are shared between dice that are equal, but `is` can tell their faces apart."""
-        if not self._calls.world.by_identity or int in map(type, faces := possible_faces(view)):
+        if type(question) is not Faces or not self._calls.world.by_identity:
+            return row
+        if int in map(type, faces := possible_faces(question.view)):
             return row
         own = {identity(face): face for face in faces}
         return Row(
@@ -244,7 +209,7 @@ class UnseenDice(Dice):
         self, view: View, throws: Throws, sizes: tuple[int, ...], prefer: Callable[[Hand], Any], ask: str
     ) -> Hand:
         is_last = self._is_last()
-        if type(view) is Throw and self._is_fresh(view, throws[0]):
+        if type(view) is Throw and not view.left and self._knowledge.is_fresh(throws[0]):
             is_few = count_picks(view.die, sizes) <= 4 * count_hands(view.count, view.die)
             rank = partial(_ranked, view.die, sizes)
             if ranking := is_few and self._replay.once(self._calls.tried, rank, prefer, (view.die, sizes)):
@@ -258,11 +223,6 @@ class UnseenDice(Dice):
         hand = self._faces(view, throws)
         picks = self._replay.once(self._picks, hand, sizes)
         return self._replay.aside(lambda: max(picks, key=prefer), is_away=True)  # type: ignore[no-any-return]
-
-    def _is_fresh(self, view: Throw, throw: Any) -> bool:
-        return (
-            not view.left and type(throw) is not Held and found_in(*throw)[0].facts is self._knowledge.nothing
-        )
 
     def _picks(self, hand: Hand, sizes: tuple[int, ...]) -> list[Hand]:
         picks = parts(hand, sizes)
@@ -318,14 +278,6 @@ class UnseenDice(Dice):
 
         is_last, row = self._is_last(), self._replay.once(find)
         return row and self._answer(is_last, Fork, "the fight", row)  # type: ignore[no-any-return]
-
-
-def _card(cards: Die, at: int) -> Throw:
-    return Throw(0, 1, cards, (0,) * at + (1,) + (0,) * (len(cards.faces) - at - 1))
-
-
-def _take(deck: Deck, left: tuple[int, ...], at: int) -> None:
-    deck._left, deck._unseen = (*left[:at], left[at] - 1, *left[at + 1 :]), None
 
 
 def _ranked(

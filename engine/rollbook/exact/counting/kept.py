@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 from rollbook.core.questions import Question
@@ -27,7 +28,7 @@ def _ranks(view: Any) -> range:
 
 
 def kept_sums(questions: Sequence[Question], pool: Throw, budget: Budget) -> Counts:
-    """Deal out the faces from the kept end, and stop as soon as every kept die has one."""
+    """Deal out the faces from the kept end, and stop as soon as no other die can add anything."""
     count, die = pool.count, pool.die
     scores = []
     for question in questions:
@@ -43,14 +44,21 @@ def kept_sums(questions: Sequence[Question], pool: Throw, budget: Budget) -> Cou
         kept = mirrored
     else:
         sides.reverse()
-    last = max(1, *(ranks.stop for ranks in kept)) if count else 0
-    if not last:
+    if not count:
         return packing.unpack({0: 1})
+    lasts = [1]  # For each face, from the last: how many dice may still add something.
+    for _, face_scores in reversed(sides):
+        lasts.append(max([lasts[-1], *(ranks.stop for ranks in compress(kept, face_scores))]))
 
     bits = count * die.out_of.bit_length()
     rest = sum(die.weights)
-    dealt: list[Polynomial] = [{0: 1}, *({} for _ in range(last))]
-    for weight, face_scores in sides:
+    ended: Polynomial = {}
+    dealt: list[Polynomial] = [{0: 1}, *({} for _ in range(lasts[-1] - 1))]
+    for (weight, face_scores), last in zip(sides, reversed(lasts), strict=False):
+        while len(dealt) > last:
+            ways = rest ** (count - len(dealt) + 1)
+            for exponent, so_far in dealt.pop().items():
+                ended[exponent] = ended.get(exponent, 0) + so_far * ways
         rest -= weight
         worth = [0]  # The exponent if the first so many dice all showed this face.
         for rank in range(last):
@@ -67,7 +75,7 @@ def kept_sums(questions: Sequence[Question], pool: Throw, budget: Budget) -> Cou
                 if after < last:
                     ways = math.comb(left, after - before) * weight ** (after - before) if rest else 0
                     enough -= ways * rest ** (count - after)
-                into, shift = dealt[after], worth[after] - worth[before]
+                into, shift = dealt[after] if after < last else ended, worth[after] - worth[before]
                 for exponent, so_far in sums.items() if ways else ():
                     into[exponent + shift] = into.get(exponent + shift, 0) + so_far * ways
-    return packing.unpack(dealt[last])
+    return packing.unpack(ended)

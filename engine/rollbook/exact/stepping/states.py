@@ -119,17 +119,15 @@ class States:
                 keys, base = digest.keys(results, *numbers), (digest.keys, count, *alike)
         known, guesses = self._known.get(base) or {}, self.guesses_used
         self.budget.spend(1 + len(ends) / 20)
-        if all(ways := list(map(known.get, keys))):
+        if known and all(ways := list(map(known.get, keys))):
             return ways  # type: ignore[return-value]
-        if known or keys is not ends:
-            new = {key: at for at, key in enumerate(keys) if key not in known}
-            ends, results = (
-                [ends[at] for at in new.values()],
-                results and [results[at] for at in new.values()],
-            )
+        new = {key: at for at, key in enumerate(keys) if key not in known}
+        if len(new) < len(keys):
+            ends = [ends[at] for at in new.values()]
+            results = results and [results[at] for at in new.values()]
         found = self._stepped(site, kept, ends, results, count, needed)
         known = self._known.setdefault(base, known) if guesses == self.guesses_used else dict(known)
-        known.update(zip(new if len(found) < len(keys) else keys, found, strict=True))
+        known.update(zip(new, found, strict=True))
         return found if len(found) == len(keys) else list(map(known.__getitem__, keys))
 
     def _stepped(
