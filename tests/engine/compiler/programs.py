@@ -218,6 +218,7 @@ ENDINGS = [
     "sum(z > 1 for z in zs)",
     "len(set(zs))",
     "sorted(Counter(zs).values())",
+    "max([zs.count(z) for z in zs], default=0)",
     "sum(tally.values())",
 ]
 
@@ -308,7 +309,7 @@ def program(seed):
             body, endings = Writer(chance, 2).block(4), chance.sample(ENDINGS, 3)
         else:
             lines = [each.format_map(Writer(chance, 0, nesting=1)) for each in chance.choices(OF_A_LIST, k=5)]
-            body, endings = "\n".join(lines), ["a, b, c, n", chance.choice(ENDINGS[-12:])]
+            body, endings = "\n".join(lines), ["a, b, c, n", chance.choice(ENDINGS[-13:])]
         body += f"\nreturn {', '.join(endings)}"
         if chance.random() < 0.5 or "Oops" in body or "fill" in body:
             body = f"try:\n{indented(body)}\nexcept Oops as oops:\n    return oops.value, {chance.choice(ENDINGS)}"

@@ -13,7 +13,7 @@ from rollbook.core.loops import Done, Ending, Step
 from rollbook.core.questions import Faces, Pick, Question, Sets, Total, whole_score
 from rollbook.core.roll import Roll, Throws
 from rollbook.core.rule import Rule
-from rollbook.core.values import as_result, identity
+from rollbook.core.values import as_result, identity, in_order
 from rollbook.core.views import Throw, View, possible_faces, shape
 from rollbook.exact.asking.decks import Decks
 from rollbook.exact.asking.drawing import Drawing
@@ -140,6 +140,8 @@ class UnseenDice(Dice):
             reading = None
         if reading and (alike := self._replay.once(self._table, _ReadAs(reading), question.view, False)):
             question = Faces(question.view, alike) if alike.has_repeats else question
+            if is_last and self._replay.is_alone and self._sees_only_matches(reading, question.view):
+                return self._replay.once(self._by_sets, Sets(question.view, alike), throws)
         if is_last and (top := self._drawing.of_top(question, throws)):
             return top._replace(row=self._own_faces(top.row, question))
         asked, facts, starts = self._knowledge.gather(question, throws)
@@ -162,6 +164,25 @@ class UnseenDice(Dice):
         self._decks.respect(asked)
         row = (reading and self._as_read(asked.view, reading)) or self._knowledge.answers(asked, facts)
         return Fork(asked, self._own_faces(row, asked))
+
+    def _sees_only_matches(self, reading: Reading, view: View) -> bool:
+        """The reading raises unless all that it would match are of one plain kind."""
+        is_so = reading.reader.sees_only_matches and view.size()
+        return bool(
+            is_so and self._calls.tried(lambda read: read.key(possible_faces(view)), reading, shape(view))
+        )
+
+    def _by_sets(self, question: Sets, throws: Throws) -> Fork:
+        """One hand for each answer to `sets`."""
+        row = self._fork(*self._knowledge.gather(question, throws)[:2], None).row
+        faces = {question.key(face): face for face in possible_faces(question.view)}.values()  # type: ignore[misc]
+        hands = []
+        for sets in row.targets:
+            counts = (*sets, *[1] * ((question.view.size() or 0) - sum(sets)))
+            hands.append(
+                in_order(face for face, count in zip(faces, counts, strict=False) for _ in range(count))
+            )
+        return Fork(Faces(question.view), Row(hands, row.weights, row.out_of))
 
     def _faces(self, view: View, throws: Throws) -> Hand:
         hand: Hand = self._ask(Faces(view), throws, quietly=True)

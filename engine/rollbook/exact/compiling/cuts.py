@@ -163,7 +163,9 @@ class Cuts:
         return is_made or isinstance(node, ast.List | ast.ListComp | ast.Tuple)
 
     def is_hand(self, node: ast.AST | None) -> bool:
-        return type(node) is ast.Call and called(node) == "faces" and bool(self.chain(node))
+        if type(node) is not ast.Call or called(node) != "faces":
+            return False
+        return bool(self.chain(node)) or self.is_roll(getattr(node.func, "value", None))
 
     def is_lazy(self, node: ast.AST | None, seen: tuple[str, ...] = ()) -> bool:
         """Whether this looks like an iterator that rolls dice as it goes."""

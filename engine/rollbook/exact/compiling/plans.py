@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rollbook.exact.compiling.adding import Ordered
 from rollbook.exact.compiling.cuts import CONTAINER_METHODS, Cuts
-from rollbook.exact.compiling.readings import ITEMS, Descending, Readings, bag
+from rollbook.exact.compiling.readings import ITEMS, Readings, bag
 from rollbook.exact.compiling.scope import called
 from rollbook.exact.compiling.syntax import (
     LOAD,
@@ -17,6 +17,7 @@ from rollbook.exact.compiling.syntax import (
     ours,
     within,
 )
+from rollbook.exact.compiling.tallies import Descending
 
 
 class Plan(NamedTuple):

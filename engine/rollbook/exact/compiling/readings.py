@@ -22,11 +22,13 @@ from rollbook.exact.compiling.adding import (
 )
 from rollbook.exact.compiling.cuts import Cuts, is_spread
 from rollbook.exact.compiling.finding import source_of
+from rollbook.exact.compiling.matching import counted_in, marked
 from rollbook.exact.compiling.scope import BLIND, Scope, called, mentions, targets_of
 from rollbook.exact.compiling.syntax import (
     LOAD,
     MARK,
     STORE,
+    Comprehension,
     call,
     copied,
     method,
@@ -35,12 +37,10 @@ from rollbook.exact.compiling.syntax import (
     walk,
     within,
 )
+from rollbook.exact.compiling.tallies import Descending, Tallies
 
 ITEMS, CALLERS = f"{MARK}items", f"{MARK}reading"
 """The list that is read, and the hidden argument by which a caller says how it reads the result."""
-
-Descending = bool | None
-"""Which way a list is known to be sorted."""
 
 
 def bag(items: ast.expr, descending: Descending = None) -> ast.expr:
@@ -51,12 +51,11 @@ def _sliced(items: ast.expr, low: ast.expr | None, high: ast.expr | None) -> ast
     return ast.Subscript(items, ast.Slice(low, high), LOAD)
 
 
-class Readings:
+class Readings(Tallies):
     """`callers` are the helpers that have been followed to get here."""
 
     def __init__(self, cuts: Cuts, callers: tuple[object, ...] = ()) -> None:
-        self._cuts = cuts
-        self._scope = cuts.scope
+        super().__init__(cuts)
         self._callers = callers
         self._following: list[str] = []
 
@@ -71,13 +70,12 @@ class Readings:
         uses = self._scope.uses.get(variable, [])
         if variable in self._scope.cells or any(self._scope.outlasts(s) for use in uses for s in use.inside):
             raise Ordered
-        if len(self._scope.values(variable)) > 1 or any(
-            self._disorders(use.node) for use in uses if use.reads
-        ):
+        is_changed = any(self._disorders(use.node) for use in uses if use.reads)
+        if len(self._scope.values(variable)) > 1 or is_changed:
             descending = None
         self._following.append(variable)
         try:
-            return [
+            readings = [
                 reading
                 for use in uses
                 if use.reads and not (use.binds and self._is_extended(use.node))
@@ -85,6 +83,7 @@ class Readings:
             ]
         finally:
             self._following.pop()
+        return marked(readings, False) if is_changed else readings
 
     def _is_extended(self, node: ast.AST) -> bool:
         parent = self._scope.parent[node]
@@ -97,19 +96,6 @@ class Readings:
             "extend",
             "sort",
         )
-
-    def _sort_order(self, node: ast.AST) -> Descending:
-        """For `sorted(…)` or the `.sort` of a call, with no key."""
-        if getattr(node, "attr", "") == "sort":
-            node = self._scope.parent[node]
-        elif self._cuts.standard(node) != "sorted":
-            return None
-        match getattr(node, "keywords", None):
-            case []:
-                return False
-            case [ast.keyword("reverse", ast.Constant(bool(reverse)))]:
-                return reverse
-        return None
 
     def _sorted_by_now(self, node: Any, otherwise: Descending) -> Descending:
         """Whether an earlier statement sorted this variable, and none since can have added to it."""
@@ -148,7 +134,7 @@ class Readings:
             case ast.IfExp() if type(node) is not ast.Name:
                 return self._read(user, items, None)
             case ast.BinOp(op=ast.Add()):
-                return self._read(user, items, None)
+                return marked(self._read(user, items, None), False)
             case ast.Return() if not self._callers and self._scope.is_own(user):
                 return [call(name(CALLERS), items)]
             case ast.Assign([ast.Name(target)]) | ast.AnnAssign(ast.Name(target)) if (
@@ -194,7 +180,7 @@ class Readings:
     def _added_to(self, target: ast.AST, items: ast.expr) -> list[ast.expr]:
         if type(target) is not ast.Name or not self._cuts.is_sequence(target):
             raise Ordered
-        return self._variable(target.id, items, None)
+        return marked(self._variable(target.id, items, None), False)
 
     def _end(self, index: ast.expr, ranked: ast.expr) -> ast.expr:
         """The part of a sorted list that an index or a slice is within."""
@@ -219,7 +205,12 @@ class Readings:
             case "count" if len(user.args) == 1 and not user.keywords:
                 if self._cuts.is_inert(user.args[0]) and self._is_steady(user.args):
                     return [method(items, "count", copied(user.args[0]))]
-                return [bag(items)]
+                around = next(
+                    (each for each in self._scope.around(user) if isinstance(each, Comprehension)), None
+                )
+                return marked(
+                    [bag(items)], counted_in(self._cuts, around) == getattr(attribute.value, "id", None)
+                )
             case "append" | "extend" | "clear" if not self._callers:
                 return []
             case "sort" if self._sort_order(attribute) is not None and not self._callers:
@@ -262,59 +253,16 @@ class Readings:
             case "set" | "frozenset":
                 return self._distinct(user, items)
             case "Counter":
-                self._check_tally(user)
-                return [bag(items)]
+                return marked([bag(items)], not self._check_tally(user))
         raise Ordered
 
     def _distinct(self, node: ast.AST, items: ast.expr) -> list[ast.expr]:
-        match user := self._scope.parent[node]:
-            case ast.Assign([ast.Name(target)]) if (
-                type(node) is not ast.Name and target not in self._scope.cells
-            ):
-                for use in self._scope.uses[target]:
-                    if use.reads:
-                        self._distinct(use.node, items)
-            case ast.Call(ast.Attribute(ast.Constant(), "loosened")):
-                self._distinct(user, items)
-            case ast.Compare() | ast.If() | ast.While() | ast.UnaryOp(ast.Not()):
-                pass
-            case _ if (
-                self._cuts.standard(user) not in ("len", "max", "min") and self._sort_order(user) is None
-            ):
-                raise Ordered
-            case ast.Call(args=args, keywords=keywords) if len(args) > 1 or any(
-                k.arg == "key" for k in keywords
-            ):
-                raise Ordered
-        return [call(ours("distinct"), items)]
-
-    def _check_tally(self, node: ast.AST) -> None:
-        """A dict remembers what came first, so it must only be looked up, or its values used in any order."""
-        user = self._scope.parent[node]
-        match user:
-            case ast.Assign([ast.Name(target)]) if (
-                type(node) is not ast.Name and target not in self._scope.cells
-            ):
-                for use in self._scope.uses[target]:
-                    if use.reads:
-                        self._check_tally(use.node)
-            case ast.Attribute(attr="most_common"):
-                match self._scope.around(user)[1:3]:
-                    case [ast.Subscript(_, ast.Constant()), ast.Subscript(_, ast.Constant(1))]:
-                        pass
-                    case _:
-                        raise Ordered
-            case ast.Attribute(attr="values"):
-                self._check_blind(self._scope.parent[user])
-            case ast.Subscript(value) | ast.Attribute(value, "get") | ast.Compare(_, _, [value]) if (
-                value is node
-            ):
-                pass
-            case _ if self._cuts.standard(user) != "len":
-                raise Ordered
+        return marked([call(ours("distinct"), items)], not self._check_set(node))
 
     def _check_blind(self, node: ast.AST) -> None:
         """Whatever uses this must not see its order. What a caller sees of it is not known here."""
+        if self._sort_order(self._scope.parent[node]) is not None:
+            return
         if any(each.name == CALLERS for each in mentions(self._read(node, name(ITEMS), None))):
             raise Ordered
 
@@ -348,6 +296,9 @@ class Readings:
         return copied(readings, passed | {ITEMS: items})
 
     def _mapped(self, node: Any, items: ast.expr) -> list[ast.expr]:
+        if counted_in(self._cuts, node):
+            self._check_blind(node)
+            return marked([bag(items)], True)
         if isinstance(node, ast.DictComp) or len(node.generators) > 1:
             raise Ordered
         loop, own = node.generators[0], targets_of(node)

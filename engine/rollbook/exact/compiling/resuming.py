@@ -14,6 +14,7 @@ from rollbook.exact.compiling.cuts import Cuts
 from rollbook.exact.compiling.digests import digest_of
 from rollbook.exact.compiling.expressions import negated
 from rollbook.exact.compiling.liveness import Liveness
+from rollbook.exact.compiling.matching import is_added_to
 from rollbook.exact.compiling.pauses import Pause, Site
 from rollbook.exact.compiling.plans import Plan
 from rollbook.exact.compiling.readings import CALLERS, ITEMS
@@ -162,7 +163,8 @@ class Steps:
         readings = pause.plan.readings if pause.plan else []
         if all(called(each) == "bool" for each in readings):
             return _NONE
-        if {ast.dump(each) for each in readings} == {ast.dump(call(name(CALLERS), name(ITEMS)))}:
+        is_returned = {ast.dump(each) for each in readings} == {ast.dump(call(name(CALLERS), name(ITEMS)))}
+        if is_returned and not any(map(is_added_to, readings)):
             return name(CALLERS)
         return self._reading(pause.plan, known) or _NONE
 

@@ -12,6 +12,7 @@ from rollbook.core.errors import is_authors
 from rollbook.core.rule import Rule
 from rollbook.core.values import Ranked, Token, as_result, identity
 from rollbook.exact.compiling.cuts import QUESTIONS, may_roll
+from rollbook.exact.compiling.matching import see_only_matches
 from rollbook.exact.compiling.plans import Plan
 from rollbook.exact.guarding.sets import loosened
 
@@ -68,6 +69,7 @@ class Reader(Token):
         self.descending = plan.descending
         self.is_every_item = plan.is_every_item
         self.is_single = plan.is_single
+        self.sees_only_matches = see_only_matches(plan.readings)
         self.reads_nothing = not plan.readings
         self._callers = callers
         self._alone = Reading(self, ())
