@@ -10,6 +10,8 @@ import card_rules
 import icepool_games
 import icepool_mechanics
 import icepool_plain
+import icepool_pools
+import pool_rules
 
 from rollbook.core.remembering import remembering
 from rollbook.core.values import label
@@ -107,12 +109,12 @@ def _mechanic(name):
     return partial(every_cell, ours), partial(every_cell, theirs)
 
 
-def _means(rule, sizes=None):
+def _means(rule, sizes=None, baselines=icepool_plain):
     def ours(*size):
         odds = rule.odds(**dict(zip(rule.inputs, size, strict=True)))
         return sum(map(mul, odds.results, odds.weights)) / odds.out_of
 
-    theirs = getattr(icepool_plain, rule.function.__name__)
+    theirs = getattr(baselines, rule.function.__name__)
     return _tables(ours, lambda *size: theirs(*size).mean(), [(each,) for each in sizes] if sizes else [()])
 
 
@@ -143,6 +145,9 @@ JOBS = {
     "plain": lambda: {
         **{rule.name: _means(rule, sizes) for rule, sizes in plain_tables.SIZES.items()},
         **{rule.name: _means(rule) for rule in plain_tables.ALONE},
+    },
+    "pools": lambda: {
+        rule.name: _means(rule, sizes, icepool_pools) for rule, sizes in pool_rules.SIZES.items()
     },
     "cards": lambda: {rule.name: _means(rule, sizes) for rule, sizes in card_rules.SIZES.items()},
     "widgets": lambda: {

@@ -6,7 +6,9 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 SECTIONS = {
-    **dict.fromkeys(["tables", "shortcuts", "duels", "mechanics", "plain", "cards", "widgets"], "odds"),
+    **dict.fromkeys(
+        ["tables", "shortcuts", "duels", "mechanics", "plain", "pools", "cards", "widgets"], "odds"
+    ),
     **{name: name for name in ["growth", "browser", "latency", "site"]},
 }
 

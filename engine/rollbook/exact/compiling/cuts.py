@@ -157,6 +157,10 @@ class Cuts:
             )
         if type(node) is ast.BinOp:
             return self.is_sequence(node.left, seen) and isinstance(node.op, ast.Add | ast.Mult)
+        if type(node) is ast.IfExp:
+            return all(
+                type(way) is not ast.Name and self.is_sequence(way, seen) for way in (node.body, node.orelse)
+            )
         if type(node) is ast.Subscript:
             return type(node.slice) is ast.Slice and self.is_sequence(node.value, seen)
         is_made = self.standard(node) in ("list", "sorted", "tuple") or self.is_hand(node)
