@@ -93,7 +93,8 @@ class Knowledge:
             question = over(question, partial(moved, slots=places))
         if len(starts) == 1 and (facts := hidden.facts).slots == slots:
             return question, facts, starts
-        questions, answers = list[Question](), list[Any]()
+        questions: list[Question] = []
+        answers: list[Any] = []
         for hidden, start in starts.items():
             shift = partial(moved, slots=range(start, len(slots)))
             questions += [over(each, shift) for each in hidden.facts.questions]
@@ -115,7 +116,7 @@ class Knowledge:
             each_way = product(*[each if type(each) is Among else [each] for each in facts.answers])
             keys = list(map(identity, each_way))
             self._budget.spend(len(keys) / 4)
-            answers, weights = list[Any](), list[int]()
+            answers, weights = [], []
             for some, theirs in filter(None, map(table.following.get, keys)):
                 answers += some
                 weights += theirs

@@ -1,5 +1,7 @@
 """The dice that a rule is given when its odds are wanted. They show no faces, and each question is a fork."""
 
+from __future__ import annotations  # Or those of the inner functions would be worked out for each question.
+
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -45,7 +47,7 @@ class _Face(NamedTuple):
 
 
 class UnseenDice(Dice):
-    def __init__(self, calls: "Asides", decks: Decks) -> None:
+    def __init__(self, calls: Asides, decks: Decks) -> None:
         self._decks = decks
         self._certainties: dict[Throw, Roll] = {}
         self._calls = calls

@@ -53,7 +53,8 @@ def _moves(left: tuple[tuple[Weights, int], ...]) -> list[Move]:
         for weights, count in left
     ]
     for shown in product(*choices):
-        ways, after = 1, dict[Weights, int]()
+        ways = 1
+        after: dict[Weights, int] = {}
         for (weights, count), n in zip(left, shown, strict=True):
             ways *= math.comb(count, n) * weights[0] ** n
             if n < count:

@@ -85,7 +85,9 @@ def summed(parts: Sequence[tuple[Row, int, int]]) -> Row:
     if len(parts) == 1 and parts[0][1] == parts[0][2] and parts[0][0].error == error:
         return parts[0][0]
     out_of = math.lcm(*[row.out_of * whole for row, _, whole in parts])
-    targets, ticks, weights = list[Any](), list[int](), list[int]()
+    targets: list[Any] = []
+    ticks: list[int] = []
+    weights: list[int] = []
     for row, share, whole in parts:
         scale = out_of // (row.out_of * whole) * share
         targets += row.targets

@@ -59,7 +59,7 @@ class Search:
 
     def _level(self, states: list[State]) -> list[State]:
         self._depth += 1
-        rows, reached = self.rows, list[State]()
+        rows, reached = self.rows, []
         for state in states:
             row = rows[state] = state.row or self._expand(state)
             self._edges += len(row.targets) + 1

@@ -22,7 +22,7 @@ class Holder(Freezer):
     def _roll(self, otherwise: Callable[[Any], Any], roll: Roll) -> Any:
         if roll._dice is not self._dice:
             return otherwise(roll)
-        slots, hidden = list[Any](), list[Any]()
+        slots, hidden = [], []
         for throw in roll._throws:
             if type(throw) is not Held:
                 among, throw = found_in(*throw)

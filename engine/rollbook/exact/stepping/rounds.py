@@ -63,7 +63,9 @@ class Rounds(States):
             raise stopped from None
 
     def _past_stops(self, ends: Row) -> Row:
-        targets, ticks, weights = list[Any](), list[int](), list[int]()
+        targets: list[Any] = []
+        ticks: list[int] = []
+        weights: list[int] = []
         entering: dict[tuple[Const, int], Heads] = {}
         for end, (counts, shares) in _by_target(ends.edges()).items():
             if end is ENDLESS or type(end[0]) is not Const:
@@ -132,7 +134,9 @@ class Rounds(States):
         return _Progress(heads, out_of, left, work)
 
     def _onward(self, heads: Heads, out_of: int, goes_round: int) -> Row:
-        targets, ticks, weights = list[Any](), list[int](), list[int]()
+        targets: list[Any] = []
+        ticks: list[int] = []
+        weights: list[int] = []
         known, reached = self._from_heads[goes_round], set()
         for head, (counts, shares) in heads.items():
             if not (way := known.get(head)):

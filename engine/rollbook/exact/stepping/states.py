@@ -80,11 +80,11 @@ class States:
         """The call at a state, where each of its ends leads, and what finding those cost."""
         site: Site = state.key[0].value
         call, kept = site.parts(state.key)
-        count, needed = 0, tuple[int, ...]()
+        objects: list[Any] = []
+        needed: tuple[int, ...] = ()
         if tuple in map(type, kept) and tuple in map(type, call):
-            thaw(call, objects := list[Any]())
-            count = len(objects)
-            needed = tuple(sorted({number for number in met_again(kept) if number < count}))
+            thaw(call, objects)
+            needed = tuple(sorted({number for number in met_again(kept) if number < len(objects)}))
         if site.is_tail and (going := self.tail_call(state)):
             return None, [self.follow(going)], 1
         if not (called := self.summary(call, site.keywords, needed)):
@@ -94,7 +94,7 @@ class States:
                 1,
             )
         ends = called.ends.targets
-        return called, self._after(site, kept, ends, called.results, count, needed), _cost(ends, kept)
+        return called, self._after(site, kept, ends, called.results, len(objects), needed), _cost(ends, kept)
 
     def past(self, stop: Frozen, answers: list[int]) -> list[Way]:
         """Where a counted loop's stop leads, for each of these answers."""

@@ -90,7 +90,8 @@ class Calls(Rounds):
     def opened(
         self, call: Frozen, keywords: tuple[str, ...], needed: tuple[int, ...]
     ) -> tuple[Call, Any, Any]:
-        reading, *parts = thaw(call, objects := list[Any]())
+        objects: list[Any] = []
+        reading, *parts = thaw(call, objects)
         return (
             Call.of(parts, keywords).plain(self.dice),
             reading,
@@ -144,8 +145,8 @@ class Calls(Rounds):
             if learn:
                 learn([self.replay.trail[-1][1]])
             return None, outer, callee.then([answer], args)[0]
-        freeze, ends = self.freezer.freeze, list[Any]()
-        kinds = set(map(type, results))
+        ends: list[Any] = []
+        freeze, kinds = self.freezer.freeze, set(map(type, results))
         if kinds == {bool} and (found.may_blur or not learn):  # Only whether it passed need be known.
             truths = {}
             for truth in set(results):
@@ -166,7 +167,7 @@ class Calls(Rounds):
     def tail_call(self, state: State) -> Callable[[], Going] | None:
         site = state.key[0].value
 
-        def opened() -> tuple[Call, Any, Any]:
+        def opened() -> "tuple[Call, Any, Any]":
             (reading, *parts), values = site.parts(thaw(state.key, []))
             return Call.of(parts, site.keywords).plain(self.dice), reading, values[-1]
 
