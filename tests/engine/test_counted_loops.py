@@ -98,9 +98,54 @@ def dealt(dice, size: int):
     return total
 
 
+@rule
+def seen_by_a_handler(dice, size: int):
+    try:
+        face = dice.roll(1, 4).total()
+        size //= face > 2
+        face = face > 9
+    except ZeroDivisionError:
+        return face
+    return size
+
+
+@rule
+def seen_after_a_break(dice, size: int):
+    while True:
+        face = dice.roll(1, 4).total()
+        if face < 4:
+            break
+        face = face > 9
+        if size:
+            break
+    return face
+
+
+@rule
+def compared_with_a_new_value(dice, size: int):
+    face = dice.roll(1, 6).total()
+    if size > 2:
+        size = int("1")
+    return face > size
+
+
 @pytest.mark.parametrize(
     "made",
-    [heads, best, first_six, so_many, twice_over, rerolled_in_place, held_twice, tenths, compared, dealt],
+    [
+        heads,
+        best,
+        first_six,
+        so_many,
+        twice_over,
+        rerolled_in_place,
+        held_twice,
+        tenths,
+        compared,
+        dealt,
+        seen_by_a_handler,
+        seen_after_a_break,
+        compared_with_a_new_value,
+    ],
 )
 @pytest.mark.parametrize("sizes", [(1, 2, 3, 4), (4, 2, 3, 1)])
 def test_the_rows_of_a_table_equal_a_count_in_any_order(made, sizes):
