@@ -69,11 +69,18 @@ MANY_CHANGES = """async (changes) => {
   }
   return memory;
 }"""
-FIGHT = """() => {
-  const widget = document.querySelector("#roller-fight"), system = widget.querySelector("[name=system]");
-  system.value = "starperc";
-  const choose = () => ["input", "change"].map((kind) => system.dispatchEvent(new Event(kind, { bubbles: true })));
-  return time(choose, widget.querySelector(".rb-odds"));
+FIGHT = """async (physical) => {
+  const widget = document.querySelector("#roller-fight"), box = (name) => widget.querySelector(`[name="${name}"]`);
+  const line = widget.querySelector("[data-loader]"), start = performance.now();
+  let winner;
+  new MutationObserver(() => winner ??= line.textContent.startsWith("Who wins") ? performance.now() - start : undefined)
+    .observe(line, { childList: true });
+  widget.scrollIntoView();
+  if (physical) box("first.physical").value = box("second.physical").value = physical;
+  box("system").value = "starperc";
+  const choose = () => ["input", "change"].map((kind) => box("system").dispatchEvent(new Event(kind, { bubbles: true })));
+  const all = await time(choose, widget.querySelector(".rb-odds"));
+  return [winner ?? all, all];
 }"""
 
 
@@ -105,5 +112,10 @@ def main():
         print(
             f"{CHANGES:,} changes of input: {memory['most'] / 1e6:.0f} MB at most, in {memory['workers']} worker(s)"
         )
-        visit(page, server.url + "starcluster/fights/")
-        print(f"The fight calculator under StarPerc: {page.evaluate(FIGHT):.0f} ms")
+        for fighters, physical in (("its first fighters", 0), ("the toughest", 60)):
+            page.evaluate("localStorage.clear()")
+            visit(page, server.url + "starcluster/fights/")
+            winner, whole = page.evaluate(FIGHT, physical)
+            print(
+                f"StarPerc's fight, with {fighters}: who wins in {winner:.0f} ms, and all of it in {whole:.0f} ms"
+            )

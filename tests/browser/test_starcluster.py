@@ -94,6 +94,26 @@ def test_a_saved_character_fills_the_fight_calculator(page, url):
     expect(fight.locator("[data-field=winner]")).to_contain_text("100%")
 
 
+def test_a_long_fight_goes_ahead_of_the_odds_above_it_and_says_who_wins_first(page, url):
+    page.goto(url + "fights/")
+    page.wait_for_selector("[data-phase=ready]", state="attached")
+    fight = page.locator("#roller-fight")
+    fight.evaluate("""(fight) => {
+      const [line, duel] = [fight.querySelector("[data-loader]"), document.querySelector("#roller-duel .rb-odds")];
+      window.said = [];
+      new MutationObserver(() => said.push([line.textContent, duel.ariaBusy])).observe(line, { childList: true });
+      for (const box of fight.querySelectorAll("[name$=physical]")) box.value = 44;
+      fight.scrollIntoView();
+    }""")
+    fight.locator("[name=system]").select_option("starperc")
+    page.wait_for_function("said.some(([text]) => text.startsWith('Who wins'))", timeout=30_000)
+    text, duel_is_waiting = next(each for each in page.evaluate("said") if each[0].startswith("Who wins"))
+    assert duel_is_waiting
+    expect(fight.locator(".rb-odds")).not_to_have_attribute("aria-busy", "true", timeout=30_000)
+    first = fight.locator("[data-field=winner] td[data-v]").first
+    assert f"the first {float(first.inner_text().rstrip('%')):.1f}%" in text
+
+
 def test_the_comparison_follows_its_sliders(page, url):
     page.goto(url + "compare/")
     comparison = page.locator("rollbook-comparison")

@@ -8,9 +8,9 @@ import pytest
 
 from rollbook import Odds
 from rollbook.book.figures import chance_figure, number_figure
-from rollbook.book.numerals import number, percent
 from rollbook.book.tallies import grouped, tallies
 from rollbook.core.estimate import Estimate
+from rollbook.core.numerals import number, percent
 from rollbook.core.odds import Bounded
 
 

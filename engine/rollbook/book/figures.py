@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from rollbook.book.numerals import as_float, decimal, digits, is_finite, number, percent, places_for, rounded
 from rollbook.core.language import numeral, percentage, say, say_count
+from rollbook.core.numerals import as_float, decimal, digits, is_finite, number, percent, places_for, rounded
 from rollbook.core.odds import NEARLY_0, NEARLY_1, Bounded, Odds
 from rollbook.core.values import shown
 

@@ -8,8 +8,8 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from rollbook.book.figures import Figure, chance_figure, number_figure
-from rollbook.book.numerals import is_finite
 from rollbook.core.language import say
+from rollbook.core.numerals import is_finite
 from rollbook.core.odds import Bounded, Odds
 from rollbook.core.values import Ranked, field_names, fields, is_number, label, order, shown
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from rollbook.book.figures import Figure
-from rollbook.book.numerals import number, percent
+from rollbook.core.numerals import number, percent
 
 Table = dict[str, Figure]
 """Figures by their cells."""

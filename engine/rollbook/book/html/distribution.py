@@ -8,9 +8,9 @@ from rollbook.book.figures import caveat, chance_figure, sentence
 from rollbook.book.html import charts
 from rollbook.book.html.frames import VIEWS, figure_cell, folded, frame, toolbar
 from rollbook.book.html.markup import Cell, Html, Row, join, scroller, table, tag
-from rollbook.book.numerals import is_finite, number
 from rollbook.book.tallies import Tally, grouped, has_order, listed_rows, summary, visible, worth_listing
 from rollbook.core.language import say
+from rollbook.core.numerals import is_finite, number
 from rollbook.core.odds import Odds
 from rollbook.core.values import label, words
 

@@ -10,7 +10,6 @@ from rollbook.book.html.charts import Series
 from rollbook.book.html.frames import VIEWS, figure_cell, folded, frame, toolbar, view_heading
 from rollbook.book.html.markup import Cell, Html, join, scroller, table, tag
 from rollbook.book.measure import NOTHING, Measure
-from rollbook.book.numerals import number
 from rollbook.book.tallies import (
     MOST_COLUMNS,
     compared,
@@ -20,6 +19,7 @@ from rollbook.book.tallies import (
 )
 from rollbook.core.errors import Refused
 from rollbook.core.language import say
+from rollbook.core.numerals import number
 from rollbook.core.odds import Odds
 from rollbook.core.values import shown
 

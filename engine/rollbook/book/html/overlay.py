@@ -12,9 +12,9 @@ from rollbook.book.html import charts
 from rollbook.book.html.charts import Series
 from rollbook.book.html.frames import VIEWS, figure_cell, folded, frame, toolbar
 from rollbook.book.html.markup import Cell, Html, scroller, table
-from rollbook.book.numerals import digits, number
 from rollbook.book.tallies import MOST_ROWS, Tally, joined, listed_rows, results_of, summary, tallies, visible
 from rollbook.core.language import say
+from rollbook.core.numerals import digits, number
 from rollbook.core.odds import Odds
 
 _POINTS = 500

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from rollbook.book.figures import Figure, estimated, one_in, sentence
 from rollbook.book.html.markup import note, tag
 from rollbook.book.measure import Measure
-from rollbook.book.numerals import number
 from rollbook.book.titles import titled
 from rollbook.book.widgets.axes import axis
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.book.widgets.sweep import FIGURE_KEYS, MEASURES, sweep
 from rollbook.core.errors import RollbookError
 from rollbook.core.language import later, listed, plain_number, say
+from rollbook.core.numerals import number
 from rollbook.core.spelling import spelling
 from rollbook.core.values import label, words
 

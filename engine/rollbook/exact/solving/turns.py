@@ -8,11 +8,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from rollbook.book.numerals import percent
 from rollbook.core import limits, progress
 from rollbook.core.errors import TooBig
 from rollbook.core.language import say
 from rollbook.core.loops import Ending
+from rollbook.core.numerals import percent
 from rollbook.exact.budget import Budget
 from rollbook.exact.solving.graph import Row
 from rollbook.exact.solving.sides import ADVICE, Inflows, Side, Unsuited

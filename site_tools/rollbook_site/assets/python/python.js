@@ -130,12 +130,18 @@ function advance() {
   if (!worker) return spawn(config);
   if (status.phase === "loading" || running) return;
 
-  const job = queue.find((job) => !job.lane) ?? queue[0];
+  const job = queue.find((job) => !job.lane) ?? queue.find(isInView) ?? queue[0];
   if (job) run(worker, job);
   else if (!settled) {
     settled = true;
     onSettled();
   }
+}
+
+/** A change of plug-in asks for the odds of every widget on the page. @param {Job} job */
+function isInView({ lane }) {
+  const box = lane instanceof Element && lane.getBoundingClientRect();
+  return box && box.bottom > 0 && box.top < innerHeight;
 }
 
 function isInTheWay() {
