@@ -4,8 +4,10 @@ from collections import Counter
 
 import pytest
 
-from rollbook import Done, Ending, rule
+from rollbook import Done, Ending, SeededDice, rule
 from rollbook.core import progress
+from rollbook.core.errors import TooBig
+from rollbook.exact.memory import Memory
 
 NAMES = ("Ash", "Birch")
 
@@ -63,3 +65,17 @@ def test_who_wins_is_told_before_the_rounds_are_counted(monkeypatch):
     wins = fight.odds(first=250, second=240, sides=100, count_to=100).of("winner")
     news = f"Who wins: Ash {wins[0]:.1%}, Birch {wins[1]:.1%}. Counting the rounds"
     assert reports[reports.index((news, True)) + 1] == (news, False)
+
+
+def test_a_fight_too_long_for_its_odds_is_estimated_and_rolled(monkeypatch):
+    looks = []
+    monkeypatch.setattr(Memory, "can_end", lambda *args, real=Memory.can_end: looks.append(0) or real(*args))
+    inputs = {"first": 1000, "second": 1000, "sides": 20, "count_to": 1000}
+    with pytest.raises(TooBig):
+        fight.odds(**inputs)
+    assert (
+        120 < fight.estimate(20, **inputs).of("rounds").median() < 200
+    )  # About 95 hits, at 4 and then 3 in 6.
+    assert not looks
+    assert fight(SeededDice(1), **inputs).winner in (0, 1)
+    assert 0 < len(looks) < 9

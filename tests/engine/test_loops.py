@@ -260,3 +260,13 @@ def test_loops_are_remembered_by_all_their_arguments():
         )
     )
     assert_close(both.odds(), {(1, 2, False): 1 / 6, (1, 2, True): 5 / 6})
+
+
+def test_a_walk_with_no_upper_end_is_soon_seen_to_have_a_lower_one(monkeypatch):
+    def bet(dice, purse):
+        return purse + dice.roll(1, (-1, 1)).total() if purse else Done("broke")
+
+    reports = []
+    monkeypatch.setattr("rollbook.core.progress.report", reports.append)
+    assert rule(lambda dice: dice.loop(bet, 3))(TypedDice("1 -1 1 -1 1 -1 -1 -1 -1")) == "broke"
+    assert not reports  # A search that ran off upwards would be long enough to report.

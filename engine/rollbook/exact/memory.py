@@ -7,7 +7,8 @@ does not is tried again in a new one, so no answer or refusal depends on what wa
 import gc
 import inspect
 import sys
-from collections.abc import Callable, Hashable
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -185,16 +186,20 @@ class Memory:
         return odds
 
     def can_end(self, rule: Rule[..., Any], args: tuple[Any, ...]) -> bool:
-        """Whether some end can be reached. The search stops at the first."""
+        """Whether some end can be reached. It may be near or far, so one search is broad and one deep."""
         calls = self._calls
         start, _ = calls.follow(lambda: calls.going(*calls.opened(*self._key(rule, args, {}))))
-        waiting, seen = [start], {start}
-        for state in waiting:
-            if type(state) is not State or len(seen) > limits.STATES:
-                return True
-            row = state.row or calls.expand(state)
-            if row.tail > limits.TAIL:
-                return True
-            waiting += [each for each in row.targets if each not in seen]
-            seen.update(row.targets)
-        return False
+
+        def leaving(take: Callable[[deque[Any]], State]) -> Iterator[bool]:
+            waiting, seen = deque([start]), {start}
+            while waiting:
+                row = (state := take(waiting)).row or calls.expand(state)
+                yield (
+                    len(row.states) < len(row.targets) or row.tail > limits.TAIL or len(seen) > limits.STATES
+                )
+                waiting += [each for each in row.states if each not in seen]
+                seen.update(row.states)
+
+        return type(start) is not State or any(
+            map(any, zip(leaving(deque.popleft), leaving(deque.pop), strict=False))
+        )

@@ -42,6 +42,7 @@ class _Unwatched(SeededDice):
 
     work = 0
     _plain = 0
+    _visits = 30
 
     def start_again(self) -> None:
         self.work += self._plain + _STEP * (self._draws - self._plain)

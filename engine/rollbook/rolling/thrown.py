@@ -40,6 +40,9 @@ class Thrown(Dice):
     default; if `asking`, the rule pauses before it throws more dice on such a default.
     """
 
+    _visits = 3
+    """How often a loop comes to one state before it is asked whether it can still end."""
+
     def __init__(self, choices: Iterable[Sequence[int]] = (), asking: bool = False) -> None:
         self.events: list[Event] = []
         self.asked: list[tuple[Question, Throws]] | None = None
@@ -226,16 +229,21 @@ class Thrown(Dice):
     def _loop(self, loop: Rule[..., T], step: Step, start: Any, fixed: tuple[Any, ...], *rest: Any) -> T:
         """Run one of the engine's loops, and stop it if it comes to where it could never end."""
         visits: Counter[Hashable] = Counter()
+        steps = checked_at = 0
 
         def watched(dice: Dice, state: Any, *fixed: Any) -> Any:
+            nonlocal steps, checked_at
             try:
                 key = identity(state)
             except NotPlain:
                 key = None
             visits[key] += 1
-            # Again later, since what the step is given besides its state may have changed.
-            if visits[key] in (3, 30, 300) and not loop._can_end(step, state, fixed, *rest):
-                raise NeverEnds
+            steps += 1
+            is_circling = visits[key] >= (self._visits if steps < limits.DRAWS / 10 else Thrown._visits)
+            if is_circling and steps > checked_at + min(checked_at, 500):  # A look ahead takes a while.
+                checked_at = steps
+                if not loop._can_end(step, state, fixed, *rest):
+                    raise NeverEnds
             self._spend()
             return step(dice, state, *fixed)
 

@@ -94,7 +94,8 @@ class States:
                 1,
             )
         ends = called.ends.targets
-        return called, self._after(site, kept, ends, called.results, len(objects), needed), _cost(ends, kept)
+        cost = 1.5 + len(ends) * (0.25 + len(kept) / 100)
+        return called, self._after(site, kept, ends, called.results, len(objects), needed), cost
 
     def past(self, stop: Frozen, answers: list[int]) -> list[Way]:
         """Where a counted loop's stop leads, for each of these answers."""
@@ -118,7 +119,7 @@ class States:
             if _WHOLE.issuperset(map(type, numbers)) and (alike := _others(kept, digest.others)) is not None:
                 keys, base = digest.keys(results, *numbers), (digest.keys, count, *alike)
         known, guesses = self._known.get(base) or {}, self.guesses_used
-        self.budget.spend(1 + len(ends) / 20)
+        self.budget.spend(1.5 + len(ends) / 20)
         if known and all(ways := list(map(known.get, keys))):
             return ways  # type: ignore[return-value]
         new = {key: at for at, key in enumerate(keys) if key not in known}
@@ -148,7 +149,7 @@ class States:
                 objects[needed[at]] = each
             return run, number, thaw(kept, objects), *((None, answer) if mark else (answer, None))  # type: ignore[return-value]
 
-        self.budget.spend(_cost(ends, kept))
+        self.budget.spend(len(ends) * (0.2 + len(kept) / 100))
         if results is None:
             ways = self._quickly(map(resumed, ends))
         elif tuple in map(type, kept):
@@ -247,7 +248,3 @@ def _others(kept: Frozen, places: list[int]) -> list[Any] | None:
     """Some of the variables, unless the rest hold objects, which these could refer to."""
     others = [kept[at] for at in places]
     return others if list(map(type, others)).count(tuple) == list(map(type, kept)).count(tuple) else None
-
-
-def _cost(ends: Sequence[Frozen], kept: Frozen) -> float:
-    return 1.5 + len(ends) * (0.25 + len(kept) / 100)
