@@ -79,3 +79,14 @@ def test_a_table_of_a_generated_program_equals_a_count(seed):
             break
     with remembering():
         assert [dict(made.odds(size=size)) for size in sizes] == expected, source
+
+
+def test_a_long_run_of_sums_is_followed():
+    lines = "x = dice.roll(1, 4).total()\n" + "x = x + x // 2\n" * 60 + "return x"
+    made = rule(load(f"def grown(dice):\n{indented(lines)}\n", "<grown>")["grown"])
+    assert dict(made.odds()) == count_every_throw(made)
+
+
+def test_true_is_not_taken_for_one():
+    made = rule(lambda dice: repr(max(dice.roll(1, 4).total() + 0 * dice.roll(1, 4).total() > 2, 1)))
+    assert dict(made.odds()) == {"True": 0.5, "1": 0.5}

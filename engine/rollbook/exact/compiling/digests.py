@@ -28,6 +28,8 @@ from rollbook.exact.compiling.syntax import (
 )
 
 _EACH, _ANSWERS = f"{MARK}each", f"{MARK}answers"
+_LONGEST = 200
+"""Nodes in a part. Each line such as `x = x + x // 2` would double it."""
 _SCOPES = DEFINITIONS | COMPREHENSIONS
 _SIGNS = frozenset([ast.Add, ast.Sub, ast.Mult, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE])
 
@@ -120,7 +122,7 @@ class _Reader:
         functions = [each.func for each in nodes if type(each) is ast.Call]
         names = {each.id for each in nodes if type(each) is ast.Name and each not in functions}
         is_known = bool(names & self.values.keys()) and names - self._steady <= self.values.keys()
-        return is_known and all(map(self._is_safe, nodes))
+        return is_known and all(map(self._is_safe, nodes)) and len(walk(copied(node, self.values))) < _LONGEST
 
     def _is_safe(self, node: ast.AST) -> bool:
         match node:
@@ -135,7 +137,9 @@ class _Reader:
             case ast.Call(ast.Name("abs" as function), [_], []) | ast.Call(
                 ast.Name("max" | "min" as function), [_, _, *_], []
             ):
-                return self._cuts.value(node.func) is getattr(builtins, function)
+                given = [self.values.get(getattr(each, "id", ""), each) for each in node.args]
+                is_whole = ast.Compare not in map(type, given)  # Or it could give either True or 1.
+                return is_whole and self._cuts.value(node.func) is getattr(builtins, function)
         return type(node) is ast.Name or (type(node) is ast.UnaryOp and type(node.op) is ast.USub)
 
 
