@@ -198,3 +198,13 @@ def test_an_error_after_a_counted_loop_says_what_the_dice_did():
 
     with pytest.raises(RollbookError, match="Dice: 1d3 total 3; 1d3 total 3"):
         divided.odds()
+
+
+def test_a_kept_roll_with_a_wrong_bound_is_told_its_line():
+    @rule
+    def bounded(dice):
+        good = dice.roll(3, 6).only(at_least=[5])
+        return good.total()
+
+    with pytest.raises(RollbookError, match=r"line \d+: TypeError"):
+        bounded.odds()

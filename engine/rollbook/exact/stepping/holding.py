@@ -6,6 +6,7 @@ from typing import Any
 
 from rollbook.core.deck import Deck
 from rollbook.core.roll import Roll
+from rollbook.core.views import View
 from rollbook.exact.asking.facts import Held, Hidden, found_in
 from rollbook.exact.stepping.freezing import Freezer
 from rollbook.exact.stepping.thawing import Frozen, thaw
@@ -20,7 +21,7 @@ class Holder(Freezer):
         return partial(own[kind], way) if kind in own and not self._world.by_identity else way
 
     def _roll(self, otherwise: Callable[[Any], Any], roll: Roll) -> Any:
-        if roll._dice is not self._dice:
+        if roll._dice is not self._dice or not _can_hash(roll._view):
             return otherwise(roll)
         slots, hidden = [], []
         for throw in roll._throws:
@@ -42,6 +43,15 @@ class Holder(Freezer):
         self._numbered(deck)
         rest = self._alike((Deck, deck._cards, deck._left, deck._size), fields.copy())
         return (_deck, rest) if deck._unseen is None else (_deck, rest, *self._all([deck._unseen]))
+
+
+def _can_hash(view: View) -> bool:
+    """Not if it was given a list by mistake, which is told at the line that asks it something."""
+    try:
+        hash(view)
+    except TypeError:
+        return False
+    return True
 
 
 def _roll(key: Frozen, objects: list[Any]) -> Roll:
