@@ -347,7 +347,7 @@ def read_inputs(inputs: Mapping[str, Input], given: Mapping[str, Any]) -> dict[s
     dotted: dict[str, dict[str, Any]] = {}
     for key, value in given.items():
         name, dot, rest = str(key).partition(".")
-        name = (inputs.get(name) or input_named(inputs, name)).name
+        name = input_named(inputs, name).name
         if dot:
             dotted.setdefault(name, {})[rest] = value
         elif name in raw:

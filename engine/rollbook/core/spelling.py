@@ -25,6 +25,6 @@ def spelt(name: str, names: Iterable[str]) -> str | None:
 
 def named(kind: str, name: str, things: Mapping[str, T]) -> T:
     """The thing that `name` spells. `kind` is what the error calls it."""
-    if (found := spelt(name, things)) is None:
+    if (found := name if name in things else spelt(name, things)) is None:
         raise unknown(kind, name, things)
     return things[found]

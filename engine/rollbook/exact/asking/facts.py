@@ -5,16 +5,17 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from rollbook.core.odds import merged_results
 from rollbook.core.questions import Question, over
 from rollbook.core.roll import Throws
 from rollbook.core.values import Token, identity
 from rollbook.core.views import moved
 from rollbook.exact.budget import Budget
 from rollbook.exact.counting.joint import Table, joint
-from rollbook.exact.solving.graph import Row, merged
+from rollbook.exact.solving.graph import Row
 
 
-class Among(frozenset[int]):
+class OneOf(frozenset[int]):
     """An answer that is known only to be one of these, as all that the rule did with it was to compare it."""
 
 
@@ -106,33 +107,30 @@ class Knowledge:
         if row := facts.next.get(question):
             return row
         for asked, answer in zip(facts.questions, facts.answers, strict=True):
-            if asked == question and type(answer) is not Among:
+            if asked == question and type(answer) is not OneOf:
                 return Row([answer], [1], 1)
         questions = (*facts.questions, question)
         table = self._tables.get(questions) or self._tables.setdefault(
             questions, joint(questions, self._budget)
         )
-        if Among in map(type, facts.answers):
-            each_way = product(*[each if type(each) is Among else [each] for each in facts.answers])
+        if OneOf in map(type, facts.answers):
+            each_way = product(*[each if type(each) is OneOf else [each] for each in facts.answers])
             keys = list(map(identity, each_way))
             self._budget.spend(len(keys) / 4)
             answers, weights = [], []
             for some, theirs in filter(None, map(table.following.get, keys)):
                 answers += some
                 weights += theirs
-            row = merged(keys := list(map(identity, answers)), weights, sum(weights), 0)
-            row.targets = list(dict(zip(keys, answers, strict=True)).values())
+            answers, weights = merged_results(list(map(identity, answers)), answers, weights)
         else:
             answers, weights = table.following[facts.answers and identity(facts.answers)]
-            row = Row(answers, weights, sum(weights))
-        facts.next[question] = row
+        row = facts.next[question] = Row(answers, weights, sum(weights))
         return row
 
     def learn(self, question: Question, facts: Facts, starts: dict[Hidden, int], answer: Any) -> None:
         """Tell these throws the answer, unless there was no other."""
-        if len((facts.next.get(question) or self.answers(question, facts)).targets) > (
-            len(answer) if type(answer) is Among else 1
-        ):
+        told = len(answer) if type(answer) is OneOf else 1
+        if len(self.answers(question, facts).targets) > told:
             facts = self._of(facts.slots, (*facts.questions, question), (*facts.answers, answer))
         first = None
         for hidden, start in starts.items():

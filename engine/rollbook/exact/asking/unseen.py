@@ -19,7 +19,7 @@ from rollbook.core.values import as_result, identity, in_order
 from rollbook.core.views import Throw, View, possible_faces, shape
 from rollbook.exact.asking.decks import Decks
 from rollbook.exact.asking.drawing import Drawing
-from rollbook.exact.asking.facts import Among, Facts, Held, Hidden, Knowledge
+from rollbook.exact.asking.facts import Facts, Held, Hidden, Knowledge, OneOf
 from rollbook.exact.compiling.toolkit import Reading
 from rollbook.exact.counting import again
 from rollbook.exact.counting.listing import ReadHands, count_hands, count_picks, every_pick
@@ -157,7 +157,7 @@ class UnseenDice(Dice):
         answers = answer.row.targets
 
         def learn(places: Sequence[int]) -> None:
-            told = answers[places[0]] if len(places) == 1 else Among([answers[at] for at in places])
+            told = answers[places[0]] if len(places) == 1 else OneOf([answers[at] for at in places])
             self._knowledge.learn(asked, facts, starts, told)
 
         return Fork(asked, answer.row, learn, set(map(type, answers)) == {int})

@@ -15,9 +15,8 @@ from rollbook.exact.compiling.liveness import Liveness
 from rollbook.exact.compiling.pauses import Digest, Pause
 from rollbook.exact.compiling.scope import mentions
 from rollbook.exact.compiling.syntax import (
-    COMPREHENSIONS,
-    DEFINITIONS,
     MARK,
+    SCOPES,
     STORE,
     children,
     copied,
@@ -30,7 +29,6 @@ from rollbook.exact.compiling.syntax import (
 _EACH, _ANSWERS = f"{MARK}each", f"{MARK}answers"
 _LONGEST = 200
 """Nodes in a part. Each line such as `x = x + x // 2` would double it."""
-_SCOPES = DEFINITIONS | COMPREHENSIONS
 _SIGNS = frozenset([ast.Add, ast.Sub, ast.Mult, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE])
 
 
@@ -91,7 +89,7 @@ class _Reader:
                 self.keep(node.live)
             elif type(node) is ast.Break or type(node) is ast.Continue:
                 self.keep(exits.broken | exits.continued)
-            elif type(node) is ast.Name or type(node) in _SCOPES:
+            elif type(node) is ast.Name or type(node) in SCOPES:
                 self.keep({each.name for each in mentions([node])})
 
     def keep(self, variables: Collection[str]) -> None:
@@ -115,7 +113,7 @@ class _Reader:
                 self._add(copied(node, self.values))
             else:
                 yield node
-                waiting += () if type(node) in _SCOPES else children(node)
+                waiting += () if type(node) in SCOPES else children(node)
 
     def _is_derived(self, node: ast.expr) -> bool:
         nodes = walk(node)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from rollbook.exact.compiling.syntax import (
-    COMPREHENSIONS,
     DEFINITIONS,
+    SCOPES,
     Comprehension,
     Definition,
     Function,
@@ -42,7 +42,6 @@ _CALLS_AT_ONCE = frozenset(
 )
 _NAMED = {ast.ExceptHandler: "name", ast.MatchAs: "name", ast.MatchStar: "name", ast.MatchMapping: "rest"}
 _ASSIGNMENTS = frozenset([ast.Assign, ast.AnnAssign, ast.NamedExpr])
-_SCOPES = DEFINITIONS | COMPREHENSIONS
 
 
 class Mention(NamedTuple):
@@ -68,7 +67,7 @@ def _visit(node: Any, found: list[Mention]) -> None:
     if kind is ast.Name:
         use = type(node.ctx)
         found.append(Mention(node.id, node, use is not ast.Store, use is not ast.Load, ()))
-    elif kind in _SCOPES:
+    elif kind in SCOPES:
         _visit_scope(node, found)
     elif kind is ast.AugAssign and type(node.target) is ast.Name:
         _visit(node.value, found)

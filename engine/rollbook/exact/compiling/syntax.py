@@ -16,6 +16,7 @@ MARK = "·rollbook·"
 
 LOAD, STORE = ast.Load(), ast.Store()
 DEFINITIONS, COMPREHENSIONS = frozenset(get_args(Definition)), frozenset(get_args(Comprehension))
+SCOPES = DEFINITIONS | COMPREHENSIONS
 _LEAVES = frozenset(["arg", "attr", "ctx", "id", "kind", "op", "ops", "type_comment"])
 
 _COMPOUND = frozenset([ast.For, ast.If, ast.Match, ast.Try, ast.TryStar, ast.While, ast.With])
@@ -50,7 +51,7 @@ def within(node: ast.AST, closed: Container[type] = DEFINITIONS) -> list[ast.AST
 
 
 def walk(node: ast.AST) -> list[ast.AST]:
-    """As `ast.walk`, without the signs, in a quarter of the time."""
+    """As `ast.walk`, without the signs, and quicker."""
     return within(node, ())
 
 
@@ -135,7 +136,7 @@ def define(title: str, arguments: ast.arguments, body: list[ast.stmt]) -> ast.Fu
 
 
 def _place(node: ast.AST, like: dict[str, int]) -> None:
-    """As `ast.fix_missing_locations` does, in a third of the time."""
+    """As `ast.fix_missing_locations` does, but quicker."""
     fields = node.__dict__
     if "lineno" in fields:
         like = fields

@@ -107,10 +107,9 @@ def _lumps(questions: Sequence[Question]) -> list[list[Any]]:
     readers = list(map(_reader, questions))
     if None in readers or Cancel in map(type, views):
         return [[face] for face in faces]
+    # A lump is tested by its first face, so its faces must be alike in what can come to a test, too.
     tested = [each for view in views if type(view) is Only for each in (view, view.inner)]
-    shown = [
-        set(map(identity, possible_faces(view))) for view in tested
-    ]  # A lump is tested by its first face.
+    shown = [set(map(identity, possible_faces(view))) for view in tested]
     read = [
         (r, set(map(identity, possible_faces(q.view)))) for r, q in zip(readers, questions, strict=True) if r
     ]

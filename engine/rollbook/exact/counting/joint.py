@@ -34,12 +34,13 @@ def joint(questions: tuple[Question, ...], budget: Budget) -> Table:
     counts = _count(questions, pools, budget)
     budget.spend(len(counts) / 5)
     following: dict[Hashable, tuple[list[Any], list[int]]] = {}
-    for answers, weight in counts if len(questions) > 1 else ():
-        last, weights = following.setdefault(identity(answers[:-1]), ([], []))
-        last.append(answers[-1])
-        weights.append(weight)
     if len(questions) == 1:
         following[()] = [answers[0] for answers, _ in counts], [weight for _, weight in counts]
+    else:
+        for answers, weight in counts:
+            last, weights = following.setdefault(identity(answers[:-1]), ([], []))
+            last.append(answers[-1])
+            weights.append(weight)
     out_of = math.prod(pool.die.out_of**pool.count for pool in pools)
     size = size_of(len(counts) + 2 * len(following), out_of)
     size += sum(len(each.ranked) for each in questions if type(each) is Pick)

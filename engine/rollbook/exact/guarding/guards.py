@@ -82,7 +82,7 @@ def _guarded(
         made.append(ast.copy_location(call(ours("loosened"), part, *place), part))
         return made[-1]
 
-    for user in list(walk(tree)):
+    for user in walk(tree):
         is_blind = called(user) in ("len", "max", "min", "sorted") and not user.keywords  # type: ignore[attr-defined]
         if not is_blind and not isinstance(user, ast.Compare):
             for field, value in ast.iter_fields(user):

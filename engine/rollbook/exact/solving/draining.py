@@ -7,7 +7,7 @@ from typing import Any
 
 from rollbook.exact.budget import Budget
 from rollbook.exact.solving.cycles import EXACT_BITS
-from rollbook.exact.solving.graph import Row, State
+from rollbook.exact.solving.graph import Row, State, reduced
 
 _LONGEST = 300
 """States on one way through the graph. Each takes a frame of Python's stack."""
@@ -45,9 +45,7 @@ def drained(start: Row, rows: Mapping[State, Row], budget: Budget) -> Row | None
     order.reverse()
     cost = (1 + whole.bit_length() / 1_000) / 30
     is_counted = any([row.ticks for _, row in order])  # noqa: C419
-    ends = (_counted if is_counted else _plain)(order, whole, budget, cost)
-    if (common := math.gcd(whole, *ends.weights)) > 1:
-        ends.weights, ends.out_of = [weight // common for weight in ends.weights], whole // common
+    ends = reduced((_counted if is_counted else _plain)(order, whole, budget, cost))
     if any([row.error for _, row in order]):  # noqa: C419
         errors: dict[State, float] = {}
         for state, row in reversed(order):

@@ -93,9 +93,13 @@ def summed(parts: Sequence[tuple[Row, int, int]]) -> Row:
         targets += row.targets
         ticks += row.ticks or [0] * len(row.targets)
         weights += [scale * each for each in row.weights]
-    row = merged(targets, weights, out_of, error, ticks)
-    if (common := math.gcd(out_of, *row.weights)) > 1:
-        row.weights, row.out_of = [each // common for each in row.weights], out_of // common
+    return reduced(merged(targets, weights, out_of, error, ticks))
+
+
+def reduced(row: Row) -> Row:
+    """Put a new row in its lowest terms."""
+    if (common := math.gcd(row.out_of, *row.weights)) > 1:
+        row.weights, row.out_of = [each // common for each in row.weights], row.out_of // common
     return row
 
 

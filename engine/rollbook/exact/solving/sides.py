@@ -47,7 +47,7 @@ class Side:
         self._numbers = {identity(start): 0}
         self._met: dict[int, int] = {}
         """The numbers again, by `id`. Strikes give the same objects again and again, and keep them."""
-        self._rows: list[Row] = []
+        self.suffered: list[Row] = []
 
     def take_stances(self, stance: Callable[[Any], Any]) -> None:
         for taken in map(stance, self.states[len(self.stances) :]):
@@ -55,13 +55,13 @@ class Side:
 
     def suffer(self, actor: "Side", strike: Callable[[Any, Any], Row]) -> bool:
         """Follow every strike not yet followed, and say whether there was one."""
-        before = len(self._rows)
+        before = len(self.suffered)
         self.moves += [[] for _ in range(len(self.moves), len(actor._taken))]
         for moves, (_, stance) in zip(self.moves, actor._taken.values(), strict=True):
             while len(moves) < len(self.states):
-                self._rows.append(row := strike(stance, self.states[len(moves)]))
+                self.suffered.append(row := strike(stance, self.states[len(moves)]))
                 moves.append(self._chances(row))
-        return len(self._rows) > before
+        return len(self.suffered) > before
 
     def _chances(self, row: Row) -> Chances:
         met, whole = self._met.get, row.out_of

@@ -38,12 +38,10 @@ def solve(
     stance: Any,
 ) -> Row:
     """It raises where a strike changes anything else, or where a side can recover."""
-    strikes: list[Row] = []
 
     def strike(actor: Any, target: Any) -> Row:
         if not (row := rows(actor, target)) or row.tail > limits.TAIL:
             raise Unsuited
-        strikes.append(row)
         return row
 
     first, second = map(Side, starts)
@@ -57,6 +55,7 @@ def solve(
     own = Budget(limits.FIGHT_BRANCHES)
     chances = _endings(first, second, count_to, names, own)
     budget.spend(own.spent / 50, ADVICE)
+    strikes = first.suffered + second.suffered
     unfollowed = max(odds.tail + odds.error for odds in strikes)
     is_certain = not count_to or all(len(odds.targets) == 1 for odds in strikes)
     if len(chances) == 1 and is_certain and not unfollowed:
