@@ -10,6 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
+from rollbook.book.html.markup import tag
+from rollbook.core.language import say
 from rollbook_site.fences.extension import CLOSE, OPEN
 
 MARK = re.compile(f'{OPEN}<div data-whole-book="([^"]*)"></div>{CLOSE}')
@@ -37,7 +39,9 @@ def assemble(content: str, url: str, pages: Sequence[Chapter]) -> str:
             title = html.escape(html.unescape(chapter.title))  # One from a heading is escaped already.
             contents.append(f'<li class="rb-entry{part}"><a href="#{anchor}">{title}</a></li>')
             sections.append(f'<div class="rb-chapter{part}" id="{anchor}">{chapter.content}</div>')
+        control = tag("button.rb-button.rb-main", say("Print"), type="button", data_action="print-book")
         return (
+            f'<p class="rb rb-print-book">{control}</p>'
             f'<div class="rb-print"><ol class="rb-contents">{"".join(contents)}</ol>{"".join(sections)}</div>'
         )
 
@@ -50,7 +54,8 @@ def left_out(content: str) -> list[str]:
 
 
 def matches(file: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatch(file, pattern) for pattern in patterns)
+    """A folder stands for the pages in it."""
+    return any(fnmatch(file, each) or fnmatch(file, f"{each.rstrip('/')}/*") for each in patterns)
 
 
 def gather(chapters: Sequence[Chapter], url: str) -> dict[str, Chapter]:
@@ -87,7 +92,7 @@ def _move(chapter: Chapter, url: str, pairs: tuple[tuple[str, str], ...]) -> str
         value = address(name, value) if name in ("href", "src") else f"{anchor}-{value}"
         return f'{name}="{value}"'
 
-    def tag(found: re.Match[str]) -> str:
+    def element(found: re.Match[str]) -> str:
         slash, name, attributes = found.groups()
         if name.startswith("rollbook-"):
             attributes = f' class="{name}"' + "".join(_ID.findall(attributes))
@@ -96,4 +101,4 @@ def _move(chapter: Chapter, url: str, pairs: tuple[tuple[str, str], ...]) -> str
             attributes += " open"
         return f"</{name}>" if slash else f"<{name}{_ATTRIBUTE.sub(attribute, attributes)}>"
 
-    return _TAG.sub(tag, chapter.content)
+    return _TAG.sub(element, chapter.content)

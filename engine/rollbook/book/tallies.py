@@ -124,11 +124,20 @@ def is_countable(results: Sequence[Any]) -> bool:
     return any(map(is_finite, results)) and all(is_finite(each) or type(each) is bool for each in results)
 
 
+def _is_two_way(results: Sequence[Any]) -> bool:
+    return all(isinstance(each, Enum) and len(type(each)) <= 2 for each in results)
+
+
 def has_order(results: Sequence[Any]) -> bool:
-    """Among words, a `StrEnum`'s included, "at least" would mislead. So it would between no and 0."""
+    """Among words, a `StrEnum`'s included, "at least" would mislead. So it would between no and 0.
+
+    Of two grades, such as pass and fail, it would say nothing.
+    """
     if is_countable(results):
         return len(set(results)) == len(results)
-    return all(isinstance(each, Enum) and not isinstance(each, StrEnum) for each in results)
+    return all(
+        isinstance(each, Enum) and not isinstance(each, StrEnum) for each in results
+    ) and not _is_two_way(results)
 
 
 def _sure_median(odds: Odds[Any]) -> Bounded | None:
@@ -167,7 +176,7 @@ def summary(odds: Odds[Any]) -> dict[str, Figure]:
             say("Spread"): spread,
         }
     is_telling = median and (median.kind == "number" or isinstance(odds.median(), Ranked))
-    return {say("Median"): median} if median and is_telling else {}
+    return {say("Median"): median} if median and is_telling and not _is_two_way(odds.results) else {}
 
 
 def compared(every: Sequence[Odds[Any]], most: int) -> tuple[list[Any], list[str]]:

@@ -68,15 +68,13 @@ def _add_pdf(pdf: argparse.ArgumentParser) -> None:
     pdf.add_argument(
         "--paper", type=str.lower, choices=("a4", "letter", "a5"), default="a4", help="(default: a4)"
     )
+    pdf.add_argument("--columns", type=int, choices=(1, 2), default=1, help="of text (default: 1)")
     pdf.add_argument("--cover", metavar="PICTURE", help="a picture to fill the cover, in place of the title")
-    pdf.add_argument(
-        "--except",
-        dest="left_out",
-        metavar="PAGES",
-        nargs="+",
-        action="extend",
-        help="pages to leave out: 'notes/*'",
-    )
+    for name, dest, text in (
+        ("--except", "left_out", "pages to leave out, besides those of the whole-book fence: 'notes/*'"),
+        ("--also", "also", "pages to print, though the whole-book fence leaves them out: 'gm/*'"),
+    ):
+        pdf.add_argument(name, dest=dest, metavar="PAGES", nargs="+", action="extend", default=[], help=text)
 
 
 def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:

@@ -20,11 +20,10 @@ def run_pdf(arguments: Namespace) -> str:
     if cover and not (cover.is_file() and cover.suffix.lower() in PICTURES):
         raise ProjectError(f"The cover must be a PNG, JPEG, WebP or SVG file, and {str(cover)!r} is not.")
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    from rollbook_site.pdf.layout import Design
     from rollbook_site.pdf.printing import write
 
     file.parent.mkdir(parents=True, exist_ok=True)
-    printed = write(settings, file, arguments.paper, cover, arguments.left_out)
-    lines = [f"Wrote {file}: {printed.pages} pages of {arguments.paper.title()}."]
-    if printed.unlisted:
-        lines.append(f"Left out, as the nav does not list them: {', '.join(printed.unlisted)}")
-    return "\n".join(lines)
+    design = Design(arguments.paper, arguments.columns, cover)
+    printed = write(settings, file, design, arguments.left_out, arguments.also)
+    return "\n".join([f"Wrote {file}: {printed.pages} pages of {arguments.paper.title()}.", *printed.remarks])

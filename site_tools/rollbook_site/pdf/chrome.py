@@ -1,15 +1,19 @@
 """Finding a browser of the Chrome family, and having it print a page."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from rollbook_site.project import ProjectError
 
 SETTING = "ROLLBOOK_BROWSER"
 PATIENCE_SECONDS = 600
+OLDEST = 131
+"""The first version that prints in a page's margins. An older one leaves out the heads and page numbers."""
 
 _COMMANDS = "google-chrome google-chrome-stable chromium chromium-browser microsoft-edge chrome msedge"
 _ON_MACOS = ("Google Chrome", "Microsoft Edge", "Chromium")
@@ -35,13 +39,41 @@ def _places() -> list[str]:
     return [*_COMMANDS.split(), *macos, *windows]
 
 
+def check(program: str, said: str) -> None:
+    """Refuse a browser that is too old, by what it has `said` of itself or signed a PDF with."""
+    found = re.search(r"(?:Chrom\w+|Edge|Skia/PDF)\D+(\d+)", said)
+    if found and int(found[1]) < OLDEST:
+        raise ProjectError(
+            f"{program} is version {found[1]}, and a PDF needs {OLDEST} or newer for its page numbers and "
+            f"running heads. Update it, or set {SETTING} to the path of a newer Chrome, Edge or Chromium."
+        )
+
+
+def _version(program: str) -> str:
+    if sys.platform != "win32":  # There it would open a window.
+        with suppress(OSError, subprocess.TimeoutExpired):
+            command = [program, "--version"]
+            return subprocess.run(
+                command, capture_output=True, text=True, errors="replace", timeout=30
+            ).stdout
+    return ""
+
+
 def find() -> str:
-    if named := os.environ.get(SETTING):
-        if program := shutil.which(named):
+    """The first that is not known to be too old."""
+    named = os.environ.get(SETTING)
+    refusals = []
+    for program in filter(None, map(shutil.which, [named] if named else _places())):
+        try:
+            check(program, _version(program))
+        except ProjectError as refusal:
+            refusals.append(refusal)
+        else:
             return program
+    if refusals:
+        raise refusals[0]
+    if named:
         raise ProjectError(f"{SETTING} is {named!r}, but there is no such program.")
-    if program := next(filter(None, map(shutil.which, _places())), None):
-        return program
     raise ProjectError(
         "A PDF is printed by Chrome, Edge or Chromium, and none was found. Install Chrome from "
         "https://www.google.com/chrome/ or, on Debian and Ubuntu, run 'sudo apt install chromium'. "

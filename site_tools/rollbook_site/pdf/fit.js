@@ -1,12 +1,64 @@
-// Fits tables to the page, just before it is printed.
+// Fits tables and charts to the page or its columns, just before it is printed.
 
 const LONG_ROWS = 20;
 const MOST_COLUMNS = 3;
 const GAP_PX = 16;
+const HEADINGS = "h1, h2, h3, h4, h5, h6";
+const ALWAYS_ACROSS = ".rb-chart, .rb-cards, .rollbook-sheet";
+const LEAST_ZOOM = 0.92; // A table that is only a little too wide for a column shrinks to fit it.
+const LEAD_LETTERS = 300;
+const CRAMPED = 2.1; // At half the width, text is twice as tall. What is worse off than this goes across.
 const TRIES = 4; // Borders do not shrink, so a first try can fall short.
 
 /** @param {Element | null} node */
 const width = (node) => node?.getBoundingClientRect().width ?? 0;
+
+/** @param {Element} node */
+const height = (node) => node.getBoundingClientRect().height;
+
+/** @param {string} selector @param {ParentNode} root @returns {any[]} */
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+/** The headings just before a block, and any line or two that introduce it. @param {Element} block */
+function lead(block) {
+  const found = [];
+  let letters = 0;
+  for (
+    let node = block.previousElementSibling;
+    node?.matches(`p, hr, ${HEADINGS}`);
+    node = node.previousElementSibling
+  ) {
+    letters += node.matches("p") ? node.textContent?.length ?? 0 : 0;
+    if (letters > LEAD_LETTERS || (node.matches("p") && found[0]?.matches(HEADINGS))) break;
+    found.unshift(node);
+  }
+  return found;
+}
+
+/** Set across both columns whatever would be cut off or cramped in one. @param {any[]} blocks */
+function spread(blocks) {
+  const flows = all(".rb-columned");
+  /** All are measured unbroken, at each width. @param {string} share */
+  const measure = (share) => {
+    for (const { style } of flows) style.cssText = `columns: auto; width: ${share}`;
+    return blocks.map((block) => ({
+      height: height(block),
+      spills: all("table", block).concat(block).some((node) =>
+        width(node) * LEAST_ZOOM > width(block.parentElement)
+      ),
+    }));
+  };
+  const [narrow, wide] = [measure("48%"), measure("100%")];
+  for (const { style } of flows) style.cssText = "";
+  blocks.forEach((block, index) => {
+    const isCramped = narrow[index].spills || narrow[index].height > CRAMPED * wide[index].height;
+    if (!isCramped && !block.querySelector(ALWAYS_ACROSS)) return;
+    const across = Object.assign(document.createElement("div"), { className: "rb-across" });
+    const parts = [...lead(block), block];
+    block.before(across);
+    across.append(...parts);
+  });
+}
 
 /** A table that is too wide would lose its last columns. @param {HTMLTableElement[]} tables */
 function shrink(tables) {
@@ -50,7 +102,11 @@ function asOnPaper(sheet) {
 
 addEventListener("beforeprint", () => {
   [...document.styleSheets].forEach(asOnPaper);
-  const tables = [...document.querySelectorAll("table")].filter((table) => table.closest(".rb-run"));
+  const blocks = all(`.rb-chapter > :is(table, :has(table, ${ALWAYS_ACROSS}))`).filter(height);
+  for (const node of blocks.flatMap(lead)) node.classList.add("rb-lead");
+  for (const title of all(".rb-columned > :only-child > h1:first-child")) title.classList.add("rb-across");
+  spread(blocks.filter((block) => block.closest(".rb-columned")));
+  const tables = all(".rb-run table");
   fold(tables);
   shrink(tables);
 }, { once: true });

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from rollbook.book.html.markup import Html, join, tag
@@ -17,18 +18,42 @@ PAPERS = {"a4": (210, 297, 20), "letter": (215.9, 279.4, 22), "a5": (148, 210, 1
 """Width, height and side margin, in millimetres."""
 LISTED = 300
 """The contents list headings inside chapters if that keeps them this short. The bookmarks have them all."""
+HEAD = 2
+"""Millimetres more of margin, above and below."""
 CONTENTS = "rb-contents"
+END = "rb-end-"
+"""With a run's number, the anchor that follows it."""
 
 _LINK = re.compile(r'(<a\b[^<>]*?) href="([^#"][^"]*)"')
 
 
+class Design(NamedTuple):
+    paper: str
+    columns: int
+    cover: Path | None
+
+    @property
+    def picture(self) -> str | None:
+        """The cover's address."""
+        return f"/rollbook-cover{self.cover.suffix.lower()}" if self.cover else None
+
+    @property
+    def margin(self) -> int:
+        """At the sides, in millimetres. One column needs more, to keep its lines short."""
+        return round(PAPERS[self.paper][2] * (1 if self.columns == 1 else 0.8))
+
+
 def draw(
-    book: Manuscript, entries: Sequence[Entry], pages: Mapping[str, int], paper: str, cover: str | None
+    book: Manuscript,
+    entries: Sequence[Entry],
+    design: Design,
+    pages: Mapping[str, int],
+    tight: Mapping[int, int],
 ) -> str:
-    """`pages` gives each anchor's page, once that is known. `cover` is a picture's address."""
-    width, height, margin = PAPERS[paper]
+    """`pages` gives each anchor's page, once known. `tight` is how many steps to close up each run."""
+    (width, height, _), margin = PAPERS[design.paper], design.margin
     styles = [
-        f"@page {{ size: {width}mm {height}mm; margin: {margin + 2}mm {margin}mm }}",
+        f"@page {{ size: {width}mm {height}mm; margin: {margin + HEAD}mm {margin}mm }}",
         f":root {{ --rb-page: {width}mm; --rb-leaf: {height}mm; --rb-text: {width - 2 * margin}mm }}",
         (HERE / "pages.css").read_text(encoding="utf-8"),
     ]
@@ -39,12 +64,15 @@ def draw(
             f"@page run-{number} {{ @top-left {{ content: {_quoted(left)} }} "
             f"@top-right {{ content: {_quoted(run.head)} }} }}"
         )
-        body.append(tag("div.rb-run", map(Html, run.pieces), style=f"page: run-{number}"))
+        text = tag("div.rb-columned" if design.columns > 1 else "div", map(Html, run.pieces))
+        end = tag("div", tag("a", href=f"#{END}{number}", hidden=True), id=f"{END}{number}")
+        style = f"page: run-{number}; --rb-tight: {tight.get(number, 0)}"
+        body.append(tag("div.rb-run", text, end, style=style))
     return join(
         tag("style", Html("\n".join(styles))),
         tag(
-            f"div.rb-pdf.rb-print.rb-{paper}",
-            _cover(book, cover),
+            f"div.rb-pdf.rb-print.rb-{design.paper}",
+            _cover(book, design.picture),
             Html(_outward_links(join(_contents(book, entries, pages), body), book)),
         ),
         tag("script", Html((HERE / "fit.js").read_text(encoding="utf-8"))),

@@ -34,8 +34,8 @@ class Manuscript:
     """By anchor."""
     sections: dict[str, tuple[str, ...]]
     """For each chapter's file, the titles above it in the navigation."""
-    unlisted: list[str]
-    """The pages that the navigation leaves out."""
+    remarks: list[str]
+    """What the author should know of the pages that are left out."""
 
 
 class _Listener(BasePlugin):  # type: ignore[type-arg]
@@ -60,19 +60,26 @@ class _Listener(BasePlugin):  # type: ignore[type-arg]
         return SPACE if page.file is self.page else content
 
 
-def prepare(settings: Path, site: Path, left_out: Sequence[str] | None) -> Manuscript:
-    """Build the book into `site`. With no patterns to leave out, those of its `whole-book` fence hold."""
+def prepare(settings: Path, site: Path, left_out: Sequence[str], also: Sequence[str]) -> Manuscript:
+    """Build the book into `site`. What its `whole-book` fence leaves out is printed only if in `also`."""
     listener = _Listener()
     config = _build(settings, site, listener)
     listed = {page.file.src_uri: (page, above) for page, above in _pages(listener.nav.items, ())}
-    for pattern in left_out or ():
-        if not any(whole_book.matches(file, [pattern]) for file in listed):
+    for pattern in (*left_out, *also):
+        if not any(whole_book.matches(file, [pattern]) for file in listener.files):
             raise ProjectError(f"No page matches {pattern!r}. Name pages from inside docs/, as in 'notes/*'.")
-    patterns = listener.left_out if left_out is None else left_out
-    wanted = {
-        file
-        for file in listener.files
-        if file not in listener.print_pages and not whole_book.matches(file, patterns)
+    offered = {
+        file for file in listener.files if not whole_book.matches(file, left_out)
+    } - listener.print_pages
+    fenced = {
+        f for f in offered if whole_book.matches(f, listener.left_out) and not whole_book.matches(f, also)
+    }
+    wanted = offered - fenced
+    idle = {p for p in listener.left_out if not any(whole_book.matches(file, [p]) for file in listener.files)}
+    remarks = {
+        "Left out by the whole-book fence, unless you name them after --also": fenced,
+        "The whole-book fence's 'except' matches no page with": idle,
+        "Left out, as the nav does not list them": wanted - set(listed),
     }
     chapters = [
         Chapter(file, page.url, html.unescape(str(page.title)), page.content or "")
@@ -86,7 +93,7 @@ def prepare(settings: Path, site: Path, left_out: Sequence[str] | None) -> Manus
         listener.page,
         whole_book.gather(chapters, listener.page.url),
         {file: above for file, (_, above) in listed.items()},
-        sorted(wanted - set(listed)),
+        [f"{remark}: {', '.join(sorted(names))}" for remark, names in remarks.items() if names],
     )
 
 

@@ -1,10 +1,12 @@
-"""From a book to its PDF. It is printed twice: the first printing gives the contents their page numbers."""
+"""From a book to its PDF. It is printed until the contents have the right page numbers."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -18,35 +20,45 @@ from rollbook.core.language import say
 from rollbook_site.pdf import chrome, layout, manuscript, outline
 from rollbook_site.pdf.outline import Entry
 
+STRAY_MM = 25
+"""A chapter whose last page holds less than this is closed up, a step at each printing."""
+TIGHTEST = 3
+_POINTS_IN_MM = 72 / 25.4
+
 
 class Printed(NamedTuple):
     pages: int
-    unlisted: list[str]
+    remarks: list[str]
 
 
 def write(
-    settings: Path, file: Path, paper: str, cover: Path | None, left_out: Sequence[str] | None
+    settings: Path, file: Path, design: layout.Design, left_out: Sequence[str], also: Sequence[str]
 ) -> Printed:
     """`file` is replaced only by a whole PDF."""
     program = chrome.find()
     # A browser installed as a snap sees no temporary folder but its own. It writes beside `file`.
     with TemporaryDirectory() as site, TemporaryDirectory(dir=file.parent, prefix="rollbook-") as drafts:
-        book = manuscript.prepare(settings, Path(site), left_out)
+        book = manuscript.prepare(settings, Path(site), left_out, also)
         entries = list(outline.entries(book.chapters, book.sections))
-        picture = f"/rollbook-cover{cover.suffix.lower()}" if cover else None
-        if cover:
-            shutil.copyfile(cover, f"{site}{picture}")
+        if design.cover:
+            shutil.copyfile(design.cover, f"{site}{design.picture}")
         page, draft = Path(book.page.abs_dest_path), Path(drafts, "draft.pdf").resolve()
         blank = page.read_text(encoding="utf-8")
         numbers: dict[str, int] = {}
+        tight: Counter[int] = Counter()
         with _serving(site) as address:
-            for _ in range(2):
-                drawn = layout.draw(book, entries, numbers, paper, picture)
+            for printing in range(TIGHTEST + 2):
+                drawn = layout.draw(book, entries, design, numbers, tight)
                 page.write_text(blank.replace(manuscript.SPACE, drawn), encoding="utf-8")
                 chrome.print_page(program, f"{address}/{book.page.url}", draft)
                 reader = PdfReader(draft)
+                chrome.check(program, str(reader.metadata and reader.metadata.producer))
                 places = {unquote(name[1:]): place for name, place in reader.named_destinations.items()}
-                numbers = {at: _index(reader, place) + 1 for at, place in places.items()}
+                before, numbers = numbers, {at: _index(reader, place) + 1 for at, place in places.items()}
+                strays = list(_strays(places, numbers, design)) if printing < TIGHTEST else []
+                if numbers == before and not strays:
+                    break
+                tight.update(strays)
         writer = PdfWriter(reader, incremental=True)
         _add_bookmarks(writer, reader, [Entry(0, say("Contents"), layout.CONTENTS), *entries], places)
         config = book.config
@@ -58,7 +70,18 @@ def write(
         writer.add_metadata({key: value for key, value in facts.items() if value} | {"/Creator": "Rollbook"})
         writer.write(draft)
         draft.replace(file)
-        return Printed(len(writer.pages), book.unlisted)
+        return Printed(len(writer.pages), book.remarks)
+
+
+def _strays(places: dict[str, Destination], pages: dict[str, int], design: layout.Design) -> Iterator[int]:
+    """The runs that spill a few lines on to a page of their own."""
+    top = layout.PAPERS[design.paper][1] - design.margin - layout.HEAD
+    for run in count():
+        if (end := f"{layout.END}{run}") not in places:
+            return
+        is_long = pages[end] > pages.get(f"{layout.END}{run - 1}", pages[layout.CONTENTS]) + 1
+        if is_long and top - float(places[end].top or 0) / _POINTS_IN_MM < STRAY_MM:
+            yield run
 
 
 def _index(reader: PdfReader, place: Destination) -> int:

@@ -42,9 +42,18 @@ def share(chance: float) -> str:
     return percentage(f"{100 * chance:.3g}")
 
 
+def _shade(index: int, count: int) -> str:
+    """Results are shades of one colour, since a red or a green would say which of them is good."""
+    return f"--shade:{index / max(count - 1, 1):.2f}"
+
+
 def legend(names: Sequence[str], kind: str) -> Html:
     keys = (
-        tag("li", tag(f"span.rb-key.rb-{kind}.rb-s{i % _STYLES}", _sample(kind)), name)
+        tag(
+            "li",
+            tag(f"span.rb-key.rb-{kind}.rb-s{i % _STYLES}", _sample(kind), style=_shade(i, len(names))),
+            name,
+        )
         for i, name in enumerate(names)
     )
     return tag("ul.rb-legend", keys, aria_hidden="true")
@@ -95,5 +104,9 @@ def lines(
 
 def stack(shares: Sequence[float]) -> Html:
     """One bar, divided among a row's results."""
-    parts = (tag(f"i.rb-fill.rb-s{i % _STYLES}", style=f"width:{s:.2%}") for i, s in enumerate(shares) if s)
+    parts = (
+        tag(f"i.rb-fill.rb-s{i % _STYLES}", style=f"width:{s:.2%};{_shade(i, len(shares))}")
+        for i, s in enumerate(shares)
+        if s
+    )
     return tag("div.rb-stack", parts, aria_hidden="true")

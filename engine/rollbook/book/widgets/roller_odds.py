@@ -8,12 +8,14 @@ from rollbook.book.figures import Figure, sentence
 from rollbook.book.html import forms
 from rollbook.book.html.distribution import distribution
 from rollbook.book.html.markup import Html, join, tag
+from rollbook.book.html.paper import worth_saying
 from rollbook.book.measure import Measure
 from rollbook.book.tallies import whole_figures
 from rollbook.book.widgets.live_number import margin_hint
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.book.widgets.sweep import FIGURE_KEYS, measure_of
 from rollbook.core.errors import TooBig
+from rollbook.core.inputs import input_named
 from rollbook.core.language import say_around
 from rollbook.core.rule import Rule
 
@@ -40,7 +42,8 @@ def roller_odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first:
             raise TooBig(f"{error}\nA roller with 'of: []' rolls without odds.") from None
         raise
     table = f"Roller for {rule.name}"
-    parts, figures = [forms.on_paper(values, rule.inputs)], []
+    shown = [input_named(rule.inputs, name).name for name in spec.texts("show")] if "show" in spec else None
+    parts, figures = [forms.on_paper(worth_saying(rule, values, shown), rule.inputs)], []
     if wanted := spec.text("chance", ""):
         with at("chance"):
             measure = Measure("chance", wanted)

@@ -82,6 +82,7 @@ document.addEventListener("click", (event) => {
   const { action, step } = control?.dataset ?? {};
   if (action === "view") showView(control.closest("figure"), control.value);
   if (action === "csv") downloadCsv(control.closest("figure"));
+  if (action === "print-book") print();
   if (action === "load") loadCell(control.parentNode);
   if (step) {
     event.preventDefault(); // Its label would focus the box, and a phone would raise its keyboard.
