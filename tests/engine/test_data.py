@@ -190,3 +190,13 @@ def test_a_name_that_two_entries_share_is_an_error_only_where_it_is_needed(read)
     for use in (field.options, lambda: field.read("wolf")):
         with pytest.raises(RollbookError, match=r"beasts\.csv, row 2 and beasts\.csv, row 4"):
             use()
+
+
+def test_a_stat_blocks_figure_need_not_be_the_average_of_its_dice(read):
+    [wolf] = read("name,hit points,damage\nWolf,6,11 (1d8+3)")
+    assert (wolf.damage, wolf.damage(TypedDice("2"))) == ("11 (1d8+3)", 5)
+
+
+def test_a_spreadsheet_with_no_headings_is_told_so(read):
+    with pytest.raises(RollbookError, match="There is no row of headings"):
+        read("Axe,1d6\nBow,1d8,two hands")

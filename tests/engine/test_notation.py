@@ -9,6 +9,7 @@ import pytest
 
 from engine.every_throw import FUZZ, count_every_throw
 from rollbook import RollbookError, SeededDice, TypedDice, notation, rule
+from rollbook.book.outcome import Outcome
 from rollbook.core.errors import TooBig
 from rollbook.notation import NotationError, looks_like_notation
 
@@ -116,6 +117,10 @@ MEANS = [
     ("1d4 rounds", "5/2", 1, 4),
     ("2d6 km", "7", 2, 12),
     ("d6 dégâts", "7/2", 1, 6),
+    ("2d6 hungry wolves", "7", 2, 12),
+    ("1d8 hit points", "9/2", 1, 8),
+    ("D666", "777/2", 111, 666),
+    ("d[1..666]", "667/2", 1, 666),
 ]
 REFUSED = [
     ("5d10x10", 4, "two readings", ("5d10!", "5d10*10")),
@@ -154,8 +159,16 @@ REFUSED = [
     ("{4d6+3}kh3", 0, "only dice", ()),
     ("1d20 with advantage", 5, "'advantage' may change the roll", ()),
     ("8d6 damage (half on a save)", 4, "'half' may change the roll", ()),
+    ("3d6 exploded", 4, "'exploded' may change the roll", ()),
+    ("2d20 high", 5, "'high' may change the roll", ()),
+    ("1d6/2 rounded up", 6, "may change the roll", ()),
+    ("2d6 aces", 4, "may change the roll", ()),
+    ("5d6 sixes", 4, "may change the roll", ()),
+    ("d20 with emphasis", 4, "may change the roll", ()),
+    ("2d6 averaged damage", 4, "may change the roll", ()),
+    ("d20 (lucky)", 4, "", ()),
     ("1d6/level", 4, "unknown name", ()),
-    ("d6 " + "r" * 90 + "z0", 3, "unknown name", ()),
+    ("d6 " + "r" * 90 + "z0", 3, "may change the roll", ()),
     ("/roll # nothing", 0, "nothing to roll", ()),
     ("d6/dF", 3, "divided by zero", ()),
     ("1d6/(1d2-1)", 4, "divided by zero", ()),
@@ -264,6 +277,14 @@ def test_a_label_names_its_dice():
     dice = SeededDice(1)
     notation("1d8[slashing] + 2d6 [ fire ] + d4")(dice)
     assert [throw.title for throw in dice.events] == ["slashing", "fire", ""]
+
+
+def test_a_link_from_before_d666_was_three_dice_still_shows_its_roll():
+    def shown(**request):
+        return Outcome.of(notation("d666"), {}, request).result
+
+    assert shown(seed=7, reading=1) == random.Random(7).randrange(666) + 1
+    assert (shown(dice="98", reading=1), shown(dice="3 1 6", reading=2)) == (98, 316)
 
 
 def test_d66_shows_both_its_dice():

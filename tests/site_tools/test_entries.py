@@ -4,12 +4,14 @@ import json
 import re
 import runpy
 import subprocess
+from dataclasses import make_dataclass
 from html import unescape
 
 import pytest
 from markdown import Markdown
 
 from rollbook import SeededDice
+from rollbook.book.html.entries import as_blocks
 from rollbook_site import project
 from rollbook_site.book import Book
 from rollbook_site.fences import Page, RollbookExtension
@@ -228,3 +230,11 @@ def test_diff_shows_what_an_edit_to_the_file_did(tmp_path, rollbook):
         subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
     write(tmp_path, beasts=BEASTS.replace("1d3", "1d8"))
     assert re.search(r"Giant rat +2 → 4\.5", rollbook("diff").stdout)
+
+
+def test_a_record_with_prose_reads_as_in_a_stat_block():
+    act = make_dataclass("Act", ["name", "description", ("reach", int | None, None)], frozen=True)
+    beast = make_dataclass("Wasp", ["name", "acts"], frozen=True)
+    html = as_blocks([beast("Wasp", (act("Sting", "It itches."), act("Dive", "From above", 2)))], ["acts"])
+    assert "<strong>Sting.</strong> It itches." in html
+    assert "<strong>Dive</strong> (Reach 2). From above" in html

@@ -105,7 +105,20 @@ def _dice_for(request: Mapping[str, Any], asking: bool) -> Thrown:
     if typed and len(typed) > MOST_TYPED:
         most = numeral(f"{MOST_TYPED:,}")
         raise RollbookError(say("Typed dice may be at most {most} characters long.", most=most))
-    return SeededDice(seed, choices, asking) if typed is None else TypedDice(typed, choices, asking)
+    kind: Any = SeededDice if typed is None else TypedDice
+    kind = _as_first_read(kind) if request.get("reading") == 1 else kind
+    dice: Thrown = kind(seed if typed is None else typed, choices, asking)
+    return dice
+
+
+def _as_first_read(kind: type[Thrown]) -> type[Thrown]:
+    """The dice for a link that was shared under the first reading of notation, where d666 has 666 sides."""
+    from rollbook.notation.meaning import d666
+
+    def roll(self: Thrown, count: int, die: Any, **options: Any) -> Any:
+        return kind.roll(self, count, 666 if die is d666 else die, **options)
+
+    return type(kind.__name__, (kind,), {"roll": roll})
 
 
 def _more_dice(need: NeedDice, dice: TypedDice) -> str:

@@ -27,11 +27,17 @@ class Notation(str):
     __slots__ = ()
 
     def __new__(cls, text: str) -> Self:
-        notation(text)
-        return super().__new__(cls, text.strip())
+        self = super().__new__(cls, text.strip())
+        notation(self.dice)
+        return self
+
+    @property
+    def dice(self) -> str:
+        """What is rolled. In a stat block, the figure before dice in brackets need not be their average."""
+        return re.sub(r"(?i)^\d+\s+(?=\([^()]*[dw]\d)", "", str(self))
 
     def __call__(self, dice: Dice) -> int:
-        return notation(str(self))(dice)
+        return notation(self.dice)(dice)
 
 
 class CellError(RollbookError):

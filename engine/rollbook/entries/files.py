@@ -111,6 +111,8 @@ def _spreadsheet(text: str, name: str, matches: Matches) -> Contents:
     if not candidates:
         raise RollbookError(f"{name} is empty. Its first row should be headings.")
     separator, top, headings = max(candidates, key=lambda each: (matches(each[2]), -each[1], len(each[2])))
+    if not matches(headings) and any(re.fullmatch(r"(?i)[-+\d.,d ]*\d", cell) for cell in headings):
+        raise RollbookError(f"{name}: There is no row of headings. Put one first, that names each column.")
     columns = [(index, heading) for index, heading in enumerate(headings) if heading]
     records = []
     for number, cells in rows(separator, True):

@@ -197,7 +197,9 @@ class _Parser(Scanner):
             return self.error(reason, None, offer)
         if not (name := re.match(r"[^\W\d]+", rest)):
             return self.error(otherwise or say("{sign} does not belong here.", sign=repr(rest[0])))
-        if word := next(filter(changes_a_roll, re.findall(r"[^\W\d]+", rest)), None):
+        words = re.findall(r"[^\W\d]+", rest)
+        is_after_dice = not otherwise and self.peek(" ")
+        if word := next(filter(changes_a_roll, words), is_after_dice and clip(words[-1])):
             reason = say(
                 "{word} may change the roll. Say it in dice, as in 2d20kh1, or put a label in [brackets].",
                 word=repr(word),

@@ -5,7 +5,7 @@ from typing import Any
 
 from rollbook.core import limits
 from rollbook.core.language import numeral, say
-from rollbook.notation.meaning import d66
+from rollbook.notation.meaning import d66, d666
 from rollbook.notation.scanner import Scanner
 from rollbook.notation.tree import Again, Handful, Node, Pool, Test
 
@@ -70,7 +70,8 @@ def _die(scanner: Scanner) -> tuple[str, Any, Sequence[int]]:
     if found := scanner.take(r"[{[]( *-?\d+ *(?:, *-?\d+ *)+)[]}]"):
         faces = tuple(map(scanner.number, found[1].split(",")))
         return f"d[{','.join(map(str, faces))}]", faces, sorted(set(faces))
-    found = scanner.take(r" *(%|\d+)")
+    plain = scanner.take(r"\[1\.\.(\d+)\]")
+    found = plain or scanner.take(r" *(%|\d+)")
     if not found:
         raise scanner.error(say("the die has no number of sides. Write it as in 2d6, d% or 4dF."))
     sides = 100 if found[1] == "%" else int(found[1])
@@ -79,9 +80,10 @@ def _die(scanner: Scanner) -> tuple[str, Any, Sequence[int]]:
     if sides > limits.SIDES:
         reason = say("a die may have at most {most} sides.", most=numeral(f"{limits.SIDES:,}"))
         raise scanner.error(reason, found.start())
-    if sides == 66:
-        return "d66", d66, [10 * tens + units for tens in range(1, 7) for units in range(1, 7)]
-    return f"d{sides}", sides, range(1, sides + 1)
+    if sides in (66, 666) and not plain:
+        faces = tuple(face for face in range(sides // 6, sides + 1) if set(str(face)) <= set("123456"))
+        return f"d{sides}", d66 if sides == 66 else d666, faces
+    return f"d[1..{sides}]" if plain else f"d{sides}", sides, range(1, sides + 1)
 
 
 def _when(scanner: Scanner, faces: Sequence[int], explodes: bool) -> Test:

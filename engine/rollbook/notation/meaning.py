@@ -37,6 +37,11 @@ def d66(dice: Dice) -> int:
 
 
 @rule
+def d666(dice: Dice) -> int:
+    return 100 * dice.roll(1, 6).total() + 10 * dice.roll(1, 6).total() + dice.roll(1, 6).total()
+
+
+@rule
 def value(dice: Dice, tree: Node) -> Any:
     """Each part is a call of its own, so a long sum costs no more than its running totals."""
     if isinstance(tree, int):

@@ -127,6 +127,8 @@ def _dice(name: str, count: int) -> str:
 def _die(name: str, count: int) -> str:
     if name == "dF":
         return say_count("Fate die (−1, 0 or +1)", "Fate dice (−1, 0 or +1)", count)
+    if name == "d666":
+        return say("d666 (three d6 read as hundreds, tens and units)")
     return say("d66 (two d6 read as tens and units)") if name == "d66" else name
 
 

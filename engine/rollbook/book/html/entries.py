@@ -21,6 +21,7 @@ _SHORT = 16
 """The most characters in a value that is set as a figure, and not as a line of text."""
 _LONG = 40
 """The fewest in one that needs a wide column."""
+_PROSE = ("description", "desc", "text")
 
 
 def heading(kind: type, name: str) -> str:
@@ -45,7 +46,7 @@ def _has_dice(value: Notation) -> bool:
 def in_words(value: Any, nested: bool = False) -> Html:
     """A value with all its parts, and with dice that roll. Inside another, an entry is just its name."""
     if isinstance(value, Notation) and _has_dice(value):
-        return tap(str(value))
+        return tap(str(value), None if value.dice == value else value.dice)
     if is_number(value):
         return join(shown(value).replace("-", "−"))
     if nested and (name := name_of(value)) is not None:
@@ -81,12 +82,34 @@ def _record(record: Any, names: Sequence[str]) -> Html:
     return join(title_of(record), parts and [" (", listed, ")"]) if "name" in names else listed
 
 
+def _line(record: Any) -> Html:
+    """A record on a line of its own. One with prose reads as in a stat block: **Sting.** It itches."""
+    names = list(field_names(type(record)) or ())
+    prose = [
+        name
+        for name in names
+        if name != "name"
+        and type(text := getattr(record, name)) is str
+        and (re.search(r"[.!?…]$", text) or len(text) >= _LONG or name in _PROSE)
+    ]
+    if "name" not in names or not prose:
+        return in_words(record)
+    head = _record(record, [name for name in names if name not in prose]).removeprefix(join(title_of(record)))
+    stop = "" if title_of(record).endswith((".", "!", "?", ":")) else "."
+    lead = (
+        join(tag("strong", title_of(record)), Html(head), ".")
+        if head
+        else tag("strong", title_of(record), stop)
+    )
+    return join(lead, ([" ", getattr(record, name)] for name in prose))
+
+
 def _drawn(value: Any) -> Html:
     """One field of an entry. Several records, such as attacks, take a line each."""
     if _is_empty(value):
         return join()
     if type(value) is tuple and field_names(type(value[0])) and name_of(value[0]) is None:
-        return tappable(join(tag("span.rb-line", in_words(item)) for item in value))
+        return tappable(join(tag("span.rb-line", _line(item)) for item in value))
     return tappable(in_words(value, True))
 
 
@@ -100,7 +123,7 @@ def rank(value: Any) -> float | None:
         return list(type(value)).index(value)
     if isinstance(value, Notation):
         try:
-            return float(notation(value).odds().mean())
+            return float(notation(value.dice).odds().mean())
         except RollbookError:
             return None
     return float(value) if is_number(value) else None

@@ -1,13 +1,10 @@
 """Dice in running text, marked so that a reader can tap them. With no script, the text reads as it did."""
 
 import re
-from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from rollbook.book.html.markup import Html, join, tag
-from rollbook.core.errors import RollbookError
-from rollbook.core.language import wordings
-from rollbook.notation import notation
 
 ELEMENT = "rollbook-tap"
 TRIAL: dict[str, Any] = {"ask": "tap", "spec": {"text": "2d6+1"}, "seed": 1}
@@ -18,18 +15,8 @@ _LEFT_ALONE = re.compile(
     r"|rollbook-(?!table|entries)[\w-]+)[\s>]|<([\w-]+)\s[^>]*(?:arithmatex|data-no-dice)"
 )
 _TAG = re.compile(r"""(<!--.*?-->|</?[a-zA-Z](?:[^<>"']|"[^"]*"|'[^']*')*>)""", re.DOTALL)
-
-
-@cache
-def _dice(letters: str) -> re.Pattern[str]:
-    """Only what cannot be ordinary words: `d6 - 10 gold` is a d6, and `2d6+STR` is 2d6."""
-    die = rf"(?:[1-9]\d{{0,2}})?[{letters}](?:[1-9]\d{{1,3}}|[2-9]|%|(?<=\d.)F)"
-    pool = rf"{die}(?:(?:k[hl]?|d[hl])\d{{1,2}}|!(?=[-+−]\d))?"
-    step = r"(?:\s?[+−×]\s?|[-–*]|\s?x\s?)"
-    end = r"(?![\w%]|[.,]\d)"
-    return re.compile(
-        rf"(?<![\w#/\\@&=])(?<!\w[-.]){pool}(?:{step}(?:{pool}|\d{{1,6}}){end}){{0,8}}(?![\w%@]|\.\w)"
-    )
+_IN_A_SENTENCE = re.compile(r"</?(?:a|abbr|b|code|em|i|mark|span|strong|u)[\s>]")
+_SIGNS = re.compile(r"&(?:times|minus|ndash|nbsp|thinsp|divide|#215|#160);")
 
 
 def tap(shown: Any, text: str | None = None, **attributes: Any) -> Html:
@@ -37,30 +24,37 @@ def tap(shown: Any, text: str | None = None, **attributes: Any) -> Html:
     return tag(ELEMENT, shown, data_roll=text, **attributes)
 
 
-def _marked(found: re.Match[str]) -> str:
-    text = re.sub(r"\s", "", found[0]).replace("x", "*").replace("–", "-")
-    text = re.sub(r"(?<![a-z])(?![dkF])[A-Za-z](?=[\d%F])", "d", text)
-    try:
-        notation(text)
-    except RollbookError:
-        return found[0]
-    return tap(Html(found[0]), None if text == found[0] else text)
-
-
 def tappable(content: str) -> Html:
-    """Text or markup, with its dice marked. Code, links, headings and controls are left alone."""
+    """Text or markup, with its dice marked. Code, links, headings and controls are left alone.
+
+    A sentence is read across its markup, so the dice of `**2d6** + 3` are not taken for the whole roll.
+    """
+    from html import unescape  # A roll never needs these.
+
+    from rollbook.notation.sentences import may_have_dice, rolls_in
+
     html = join(content)
-    letters = "".join(wordings("d"))
-    letters += letters.upper()
-    dice, hint = _dice(letters), re.compile(rf"[{letters}][\d%F]")
-    if not hint.search(html):
+    if not may_have_dice(html):
         return html
     pieces = _TAG.split(html)
+    texts = [
+        ("" if _IN_A_SENTENCE.match(piece) else "\n")
+        if at % 2
+        else _SIGNS.sub(lambda m: unescape(m[0]), piece)
+        for at, piece in enumerate(pieces)
+    ]
+    texts[::2] = [text.replace("\n", "\t") for text in texts[::2]]
+    whole, starts = "".join(texts), [0, *accumulate(map(len, texts))]
     inside, depth = "", 0
     for at, piece in enumerate(pieces):
         if at % 2 == 0:
-            if not depth and hint.search(piece):
-                pieces[at] = dice.sub(_marked, piece)
+            if not depth and may_have_dice(piece):
+                text = _SIGNS.sub(lambda m: unescape(m[0]), piece)
+                for start, end, roll in reversed(rolls_in(whole, starts[at], starts[at + 1])):
+                    shown = Html(text[start:end])
+                    text = pieces[at] = (
+                        text[:start] + tap(shown, None if roll == shown else roll) + text[end:]
+                    )
         elif depth:
             if own := re.match(rf"<(/?){inside}(?![\w-])", piece):
                 depth += -1 if own[1] else 1

@@ -17,6 +17,11 @@ export class Comparison extends Adjustable {
 }
 
 export class Calculator extends Adjustable {
+  /** @override */
+  changed() {
+    this.closeShare();
+  }
+
   /** Not on each key, because half-typed notation is mostly wrong. @override */
   async submitted() {
     this.status.textContent = "";

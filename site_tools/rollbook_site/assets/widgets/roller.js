@@ -10,7 +10,10 @@ import { Adjustable } from "./adjustable.js";
 import { record } from "./log.js";
 import { choose, newSource, settleBox } from "./throws.js";
 
-/** @typedef {import("./throws.js").Source & {inputs: Record<string, string>}} Roll */
+/** @typedef {import("./throws.js").Source & {inputs: Record<string, string>, reading?: number}} Roll */
+
+/** How notation is read now. A link that names no reading was made under the first. */
+const READING = 2;
 
 export class TableRoller extends Adjustable {
   request = "table.roll";
@@ -73,11 +76,12 @@ export class TableRoller extends Adjustable {
   /** @override */
   get links() {
     if (!this.last) return super.links;
-    const { inputs, seed, dice, choices = [] } = this.last.roll;
+    const { inputs, seed, dice, choices = [], reading = READING } = this.last.roll;
     const rest = {
       ...this.setting.rest,
       [dice ? "dice" : "seed"]: String(dice ?? seed),
       choices: choices.map((c) => c.join(".") || "-").join("_"),
+      reading: String(reading),
     };
     return { ...super.links, [say("Link to this result")]: { inputs, rest } };
   }
@@ -85,13 +89,14 @@ export class TableRoller extends Adjustable {
   /** @override @param {import("../page/links.js").Link} link @param {boolean} isWhole */
   opened(link, isWhole) {
     super.opened(link, isWhole);
-    const { seed, dice, choices } = link.rest;
+    const { seed, dice, choices, reading = "1" } = link.rest;
     if (!isWhole || (seed ?? dice) === undefined) return;
     if (!dice && !/^\d{1,15}$/.test(seed)) return this.fail(say("This link is damaged."));
     const made = choices
       ? choices.split("_").map((choice) => choice === "-" ? [] : choice.split(".").map(Number))
       : [];
-    this.roll({ inputs: readForm(this.form), choices: made, ...(dice ? { dice } : { seed: +seed }) }, null);
+    const source = dice ? { dice } : { seed: +seed };
+    this.roll({ inputs: readForm(this.form), choices: made, reading: +reading, ...source }, null);
   }
 }
 
