@@ -1,11 +1,14 @@
 """Dice in prose, and what only looks like a mark or a fence."""
 
 import re
+from dataclasses import make_dataclass
 
 import pytest
 from markdown import Markdown
 
+from rollbook.book.html.entries import as_table
 from rollbook_site.fences import Page, RollbookExtension
+from rollbook_site.fences.extension import CLOSE, OPEN
 from rollbook_site.fences.searching import searchable
 
 
@@ -99,3 +102,10 @@ def test_search_finds_what_the_author_wrote_and_no_figures(convert):
     text = re.sub("<[^>]*>", " ", searchable(html))
     assert all(words in text for words in ("Who pays", "The referee", "Big swing", "Sixes are rare."))
     assert not re.search("%|Share|Exactly", text)
+
+
+def test_search_finds_each_cell_of_a_table_of_entries_as_a_word():
+    plant = make_dataclass("Plant", ["name", "kind", "use"], frozen=True)
+    table = as_table([plant("Fen", "moss", "salve")], ["name", "kind", "use"], "Plants")
+    text = re.sub("<[^>]*>", "", searchable(f"{OPEN}<rollbook-entries>{table}</rollbook-entries>{CLOSE}"))
+    assert text.split()[-3:] == ["Fen", "moss", "salve"]

@@ -15,7 +15,7 @@ _NUMBER = rf"(?:[1-9]\d{{0,2}}(?:(?:,|(?:\.|{_SPACE})(?=000))\d{{3}})+(?!\d)|\d{
 _TIMES = r"[×*·]|[xX](?![^\W\d]{2})"
 _GOES_ON = re.compile(
     rf"{_SPACE}?(?:[+−×÷^±]|\*{_SPACE}?\w|/{_SPACE}?\d++(?![^\W\d][\d%])|[-–]{_SPACE}?(?:\d|[A-Z]{{2,}}\b))"
-    rf"|{_SPACE}(?:[xX]|(?i:plus|minus|times|divided)){_SPACE}|&[gl]t;|[<>=≥≤]\d|!(?!$|\s*\n|\s+[^\sa-z]|[\"”’])"
+    rf"|{_SPACE}(?:[xX]|(?i:plus|minus|times|divided)){_SPACE}|(?:&[gl]t;|[<>=≥≤])=?\d|!(?!$|\s*\n|\s+[^\sa-z]|[\"”’])"
     r"|[.,]\w|@"
 )
 """After a roll, what shows that there is more to it."""

@@ -12,9 +12,10 @@ _WRITTEN = re.compile(
 )
 """In a fence: its entries, its titles, its rule's summary and what its claim says."""
 _CONTROLS = re.compile(r'<small class="rb-chance".*?</small>|<form\b.*?</form>', re.DOTALL)
-_RANDOM_TABLE = re.compile(r"<rollbook-table\b.*?</rollbook-table>", re.DOTALL)
-_CELL_TAGS = re.compile(r"</?(?:t[dhr]|strong|em|rollbook-tap)(?: (?:style|data-at|data-roll)=[^>]*)?>")
-"""Search drops these itself, but far more slowly. Each cell has a line of its own."""
+_OUR_TABLES = re.compile(r"<(rollbook-table|rollbook-entries)\b.*?</\1>", re.DOTALL)
+_CELL_TAGS = re.compile(r"</?t[dhr](?: [^>]*)?>")
+"""Search drops these itself, but far more slowly, and leaves no space between two cells on one line."""
+_INLINE_TAGS = re.compile(r"</?(?:strong|em|rollbook-tap)(?: data-roll=[^>]*)?>")
 
 
 def searchable(html: str) -> str:
@@ -24,7 +25,7 @@ def searchable(html: str) -> str:
     for fence, _, after in (part.partition(CLOSE) for part in rest):
         parts += [*(f"<div> {found[0]} </div>" for found in _WRITTEN.finditer(fence)), after]
     text = _CONTROLS.sub("", "".join(parts))
-    return _RANDOM_TABLE.sub(lambda table: _CELL_TAGS.sub("", table[0]), text)
+    return _OUR_TABLES.sub(lambda table: _CELL_TAGS.sub(" ", _INLINE_TAGS.sub("", table[0])), text)
 
 
 def retitled(html: str, title: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from enum import Enum
+from itertools import groupby
 from typing import Any
 
 from rollbook.book.constants import title_of
@@ -109,7 +110,7 @@ def _drawn(value: Any) -> Html:
     if _is_empty(value):
         return join()
     if type(value) is tuple and field_names(type(value[0])) and name_of(value[0]) is None:
-        return tappable(join(tag("span.rb-line", _line(item)) for item in value))
+        return tappable(join(tag("span.rb-line", _line(item), " ") for item in value))
     return tappable(in_words(value, True))
 
 
@@ -145,7 +146,7 @@ def as_table(entries: Sequence[Any], names: Sequence[str], title: str) -> Html:
     return scroller(table(headings, zip(*columns, strict=True), "rb-table.rb-entries"), title)
 
 
-def as_blocks(entries: Sequence[Any], names: Sequence[str]) -> Html:
+def as_blocks(entries: Sequence[Any], names: Sequence[str], are_cards: bool = False) -> Html:
     """A field is set alike in every block: as a figure if it is always short, or else as a line."""
     texts = {name: [_drawn(getattr(entry, name)) for entry in entries] for name in names}
     short = [name for name in names if max(map(_length, texts[name])) <= _SHORT]
@@ -164,13 +165,15 @@ def as_blocks(entries: Sequence[Any], names: Sequence[str]) -> Html:
             "article.rb-block",
             tag("p.rb-title", title_of(entry)),
             " ",
-            listed("rb-figures", short, index),
-            listed("rb-lines", [name for name in names if name not in short], index),
+            (
+                listed("rb-figures" if is_short else "rb-lines", list(run), index)
+                for is_short, run in groupby(names, short.__contains__)
+            ),
             id="entry-" + "-".join(re.findall(r"\w+", title_of(entry).lower())),
         )
         for index, entry in enumerate(entries)
     )
-    return tag("div.rb-blocks", blocks)
+    return tag("div.rb-blocks.rb-cards" if are_cards else "div.rb-blocks", blocks)
 
 
 def finder() -> Html:

@@ -58,6 +58,8 @@ def tappable(content: str) -> Html:
         elif depth:
             if own := re.match(rf"<(/?){inside}(?![\w-])", piece):
                 depth += -1 if own[1] else 1
+            elif inside == "thead" and re.match("<td|</table", piece):  # HTML lets it go unclosed.
+                depth = 0
         elif opening := _LEFT_ALONE.match(piece):
             inside, depth = opening[1] or opening[2], 1
     return Html("".join(pieces))

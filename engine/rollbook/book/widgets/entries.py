@@ -28,7 +28,8 @@ _SAMPLES = 20
 
 def build(data: Any) -> Built:
     spec = Spec(data, "from", "as", "show", "only", "where", "sort", "title")
-    is_table = spec.one_of("as", "table", "blocks", "block", "stat_blocks", "stat_block") == "table"
+    form = spec.one_of("as", "table", "blocks", "cards", "block", "stat_blocks", "stat_block")
+    is_table = form == "table"
     title = spec.text("title", "")
     entries = _entries(spec)
     kind = type(entries[0])
@@ -45,7 +46,7 @@ def build(data: Any) -> Built:
             any(head) and tag("div.rb-entries-head", head),
             as_table(entries, [name_field(kind), *names], title or say("Entries"))
             if is_table
-            else as_blocks(entries, names),
+            else as_blocks(entries, names, are_cards=form == "cards"),
         )
     )
 

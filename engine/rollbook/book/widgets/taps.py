@@ -4,6 +4,7 @@ from typing import Any
 
 from rollbook.book import library
 from rollbook.book.html.markup import tag
+from rollbook.book.html.paper import roll_on
 from rollbook.book.html.random_table import markup
 from rollbook.book.html.tappable import TRIAL, tap
 from rollbook.book.widgets.spec import Built
@@ -28,7 +29,7 @@ def built(text: str, home: Table | None) -> Built:
         check(call.table)
     if not call.rule and call.table in (None, home):
         return Built(tag("em", call.words))
-    return Built(tap(call.words, text), trials=[trial(call.rule, "tap", {"text": text})])
+    return Built(roll_on(text, call, tap(call.words, text)), trials=[trial(call.rule, "tap", {"text": text})])
 
 
 def build(data: Any) -> Built:
