@@ -11,6 +11,7 @@ from rollbook.book import library
 from rollbook.core.entries import Listing, letters, listings, name_of
 from rollbook.core.errors import RollbookError, clip, unknown
 from rollbook.core.inputs import read_number
+from rollbook.core.rule import Rule
 from rollbook.core.spelling import spelling
 from rollbook.core.values import field_names, label
 
@@ -19,43 +20,58 @@ _STEP = re.compile(r"""\[\s*["'“\u2018]?(.*?)["'”’]?\s*\]|([^.\[]+)""")
 
 def find_value(text: str) -> Any:
     """`game.LIMIT`, `game.BEASTS.Wolf.hp`, `BEASTS["St. Bernard"].hp` or, by its file, `beasts.Wolf.hp`."""
+    modules, name, rest = holders(text)
+    for module in modules[:1]:
+        library.use(module.__name__)
+    value: Any = vars(modules[0])[name] if modules else getattr(_file(name), "entries", ())
+    for step in rest:
+        value = part_at(value, key_of(value, step))
+    return value.name if is_dice(value) else value
+
+
+def holders(text: str) -> tuple[list[ModuleType], str, list[str]]:
+    """The modules that have the constant which a name starts with, that constant, and the rest of the name.
+
+    A name that starts with a data file has no modules.
+    """
     steps = [(found[1] or found[2] or "").strip() for found in _STEP.finditer(text)] or [""]
     steps = steps[1:] if steps[0] == library.PACKAGE and steps[1:] else steps
     try:
-        value, rest = _start(steps, library.modules(of_every_game=False))
+        return _start(steps, library.modules(of_every_game=False))
     except RollbookError as error:  # A game that the book does not use is searched last, and never suggested.
         try:
-            value, rest = _start(steps, library.modules())
+            return _start(steps, library.modules())
         except RollbookError:
             raise error from None
-    for step in rest:
-        value = _part(value, step)
-    return value
 
 
 def files() -> list[Listing]:
     return [listing for known in listings.values() for listing in known.values()]
 
 
-def _start(steps: list[str], modules: Mapping[str, ModuleType]) -> tuple[Any, list[str]]:
-    """The constant or the file that a name starts with. In a package, a constant may be in any module."""
+def is_dice(value: Any) -> bool:
+    return isinstance(value, Rule) and value.function.__module__.startswith("rollbook.notation")
+
+
+def _start(steps: list[str], modules: Mapping[str, ModuleType]) -> tuple[list[ModuleType], str, list[str]]:
+    """In a package, a constant may be in any module."""
     size = max((n for n in range(len(steps)) if ".".join(steps[:n]) in modules), default=0)
     home, constant = ".".join(steps[:size]), steps[size]
-    known: dict[str, list[Any]] = {}
+    known: dict[str, list[ModuleType]] = {}
     for module in (m for n, m in modules.items() if not home or f"{n}.".startswith(f"{home}.")):
         for key, value in vars(module).items():
-            is_code = (callable(value) and not isinstance(value, str)) or inspect.ismodule(value)
-            if not key.startswith("_") and not is_code:
-                known.setdefault(key, []).append(value)
+            is_code = callable(value) and not isinstance(value, str) and not is_dice(value)
+            if not key.startswith("_") and not is_code and not inspect.ismodule(value):
+                known.setdefault(key, []).append(module)
     if constant in known:
-        if len(set(map(label, known[constant]))) > 1:
+        if len({label(vars(module)[constant]) for module in known[constant]}) > 1:
             raise RollbookError(
                 f"{constant} has several values. Name its module too, as in module.{constant}."
             )
-        return known[constant][0], steps[size + 1 :]
+        return known[constant], constant, steps[size + 1 :]
     for end in range(len(steps), 0, -1):
-        if (listing := _file(".".join(steps[:end]))) is not None:
-            return listing.entries, steps[end:]
+        if _file(name := ".".join(steps[:end])) is not None:
+            return [], name, steps[end:]
     if steps[-1].lower() in ("csv", "tsv", "yaml", "yml", "json"):
         problem = unknown("data file", ".".join(steps), [each.file for each in files()])
         raise RollbookError(f'{problem} A rule file must read it, as in data("{".".join(steps)}", Beast).')
@@ -115,16 +131,23 @@ def one_named(items: list[tuple[str, Any]], name: str, what: str) -> Any:
     return found[0]
 
 
-def _part(value: Any, step: str) -> Any:
+def key_of(value: Any, step: str) -> Any:
+    """The key, the field or the index that a step of a name means."""
     if isinstance(value, Mapping):
-        return one_named([(label(key), part) for key, part in value.items()], step, "key")
+        return one_named([(label(key), key) for key in value], step, "key")
     if field_names(type(value)) is not None:
-        return getattr(value, attribute_named(type(value), step))
+        return attribute_named(type(value), step)
     if not isinstance(value, tuple | list):
         raise RollbookError(f"{clip(label(value))!r} has no parts, so it has no {step!r}.")
     named = [(title_of(item), item) for item in value if field_names(type(item))]
     if re.fullmatch(r"-?\d{1,9}", step) and step not in dict(named):
         if not -len(value) <= int(step) < len(value):
             raise RollbookError(f"There is no item {step}. There are {len(value):,}, counted from 0.")
-        return value[int(step)]
-    return one_named(named, step, "entry")
+        return int(step)
+    return value.index(one_named(named, step, "entry"))
+
+
+def part_at(value: Any, key: Any) -> Any:
+    return (
+        value[key] if field_names(type(value)) is None or isinstance(value, Mapping) else getattr(value, key)
+    )

@@ -1,7 +1,9 @@
 """A figure: one chance, number or word that a book shows, with no more digits than are known."""
 
 import math
+import re
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from rollbook.core.language import numeral, percentage, say, say_count
@@ -95,6 +97,18 @@ def number_figure(known: Bounded | None, rolls: int = 0, places: int = 2) -> Fig
     places = _known_places(margin)
     text = numeral(decimal(rounded(value, places), places))
     return Figure("number", f"≈{text}", *known, rolls, numeral(_upwards(margin, places)))
+
+
+def difference(figure: Figure, baseline: Figure, places: int) -> Figure:
+    """With its sign. Between chances it is in points."""
+    if figure.value is None or baseline.value is None:
+        return figure if figure.value is None else baseline
+    scale = 100 if figure.kind == "chance" else 1
+    pairs = (figure.value, baseline.value), (figure.low, baseline.high), (figure.high, baseline.low)
+    known = Bounded(*(scale * (Fraction(a) - Fraction(b)) for a, b in pairs))
+    found = number_figure(known, min(filter(None, [figure.rolls, baseline.rolls]), default=0), places)
+    is_above = known.value > 0 and re.search("[1-9]", found.text)
+    return found._replace(text=re.sub("^≈?", r"\g<0>+", found.text)) if is_above else found
 
 
 def _sure(known: Bounded, places: int) -> tuple[Any, int]:

@@ -40,6 +40,11 @@ class Pages(TypedDict):
 
 
 _homes: dict[int, str] = {}
+_offers: dict[str, list[tuple[str, Any]]] = {}
+STORES: list[dict[Any, Any]] = [rules, sheets, _homes, _offers]
+"""What is filled as the rules load. A variant has its own."""
+
+_names: list[str] = []
 _games: Sequence[str] = ()
 _pages: Callable[[], Pages] | None = None
 
@@ -72,16 +77,21 @@ def prepare(
 
 def load(folder: str | os.PathLike[str] | None, **given: Any) -> None:
     """Load the rules. Do it once in a process: a changed rule needs a new one."""
-    names = prepare(folder, **given)
+    _names[:] = prepare(folder, **given)
+    load_again()
+
+
+def load_again() -> None:
+    """For a variant, which has set aside the modules and the `STORES`."""
     try:
-        for name in names:
+        for name in _names:
             importlib.import_module(name)
     except (Exception, SystemExit) as error:
         raise explain(error) from None
     # What a rule file imports is left to its home, which is whichever module was done first.
     imported = [game for game in _games if f"{GAMES}.{game}" in sys.modules]
     _of_games(Rule, imported)
-    for name in [name for name in sys.modules if name in names]:
+    for name in [name for name in sys.modules if name in _names]:
         _register(sys.modules[name])
     for name, value in (offer for game in imported for offer in _game(game)):
         _known(value).setdefault(name, value)
@@ -115,11 +125,11 @@ def _register(module: ModuleType) -> None:
             )
 
 
-@cache
 def _game(name: str) -> list[tuple[str, Any]]:
-    with suppress(ModuleNotFoundError):
-        return list(_offered(importlib.import_module(f"{GAMES}.{name}")))
-    return []
+    if name not in _offers:
+        with suppress(ModuleNotFoundError):
+            _offers[name] = list(_offered(importlib.import_module(f"{GAMES}.{name}")))
+    return _offers.setdefault(name, [])
 
 
 def _of_games(kind: type, games: Sequence[str]) -> dict[str, Any]:
@@ -206,6 +216,16 @@ def modules(of_every_game: bool = True) -> dict[str, ModuleType]:
     games = [game for game in (_games if of_every_game else _games_in_use()) if _game(game)]
     theirs = {name: each for name, each in _modules_in(GAMES).items() if name.partition(".")[0] in games}
     return theirs | _modules_in(PACKAGE)
+
+
+def use(module: str) -> None:
+    """Note that a value has been looked up in this module. A game is noted whole."""
+    used.add(".".join(module.split(".")[:3]) if module.startswith(GAMES) else module)
+
+
+def short_name(module: str) -> str:
+    """As `modules` has it."""
+    return module.removeprefix(f"{GAMES if module.startswith(GAMES) else PACKAGE}.")
 
 
 def _modules_in(package: str) -> dict[str, ModuleType]:

@@ -5,15 +5,16 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from rollbook.book.conditions import Condition, field_named
+from rollbook.book.conditions import field_named, field_words, part_of
 from rollbook.book.figures import Figure, chance_figure, number_figure, value_figure
+from rollbook.book.joining import Test, parse_test
 from rollbook.book.tallies import median_figure
 from rollbook.core.errors import Refused, RollbookError, clip
 from rollbook.core.inputs import read_number
 from rollbook.core.language import later, plain_number, say
 from rollbook.core.odds import Odds
 from rollbook.core.spelling import spelling
-from rollbook.core.values import is_number, words
+from rollbook.core.values import is_number
 
 NOTHING = "–"
 """What a cell shows where `given` never happens."""
@@ -39,17 +40,24 @@ class Measure:
 
     kind: str
     subject: str
-    given: Condition | None = None
+    given: Test | None = None
+    baseline: str = ""
+    """In a reader's words, if each figure is a difference from one."""
 
     def __post_init__(self) -> None:
         self.conditions()
 
     @cached_property
-    def _asked(self) -> list[Condition]:
-        return [Condition.parse(self.subject)] if self.kind == "chance" else []
+    def _asked(self) -> list[Test]:
+        return [parse_test(self.subject)] if self.kind == "chance" else []
 
-    def conditions(self) -> list[Condition]:
+    def conditions(self) -> list[Test]:
         return [*self._asked, self.given] if self.given else self._asked
+
+    @property
+    def is_share(self) -> bool:
+        """Whether its figures go from 0 to 1. A difference between chances is a number of points."""
+        return self.kind == "chance" and not self.baseline
 
     def as_keys(self) -> dict[str, str]:
         """As a fence would ask for it."""
@@ -62,8 +70,16 @@ class Measure:
         elif spelling(self.subject) in ("", "result"):
             text = say(_OF_THE_RESULT[self.kind])
         else:
-            text = say(_OF_A_FIELD[self.kind], field=words(self.subject))
-        return say("{measure}, when {condition}", measure=text, condition=self.given) if self.given else text
+            text = say(_OF_A_FIELD[self.kind], field=field_words(self.subject))
+        if self.given:
+            text = say("{measure}, when {condition}", measure=text, condition=self.given)
+        if self.baseline and self.kind == "chance":
+            return say("{measure}, in points above {baseline}", measure=text, baseline=self.baseline)
+        return (
+            say("{measure}, above {baseline}", measure=text, baseline=self.baseline)
+            if self.baseline
+            else text
+        )
 
     def field(self, odds: Odds[Any]) -> str:
         """The field that is measured, where that is no chance."""
@@ -77,6 +93,8 @@ class Measure:
             raise RollbookError(f"{clip(text)!r} is not a number, such as 50% or 3.5.")
         if is_share and not is_chance:
             raise RollbookError("Only a chance can be held against a percentage.")
+        if self.baseline:
+            return Fraction(amount)
         if is_chance and amount > 1 and not is_share:
             raise RollbookError(f"A chance cannot be {text}. Write {text}% if that is what you mean.")
         return Fraction(amount, 100 if is_share else 1)
@@ -95,7 +113,7 @@ class Measure:
     def narrow(self, whole: Odds[Any]) -> Odds[Any] | None:
         """The odds that are measured: of the subject, among the results that meet `given`."""
         odds = self.among(whole)
-        return odds if odds is None or self.kind == "chance" else odds.of(self.field(odds))
+        return odds if odds is None or self.kind == "chance" else part_of(odds, self.field(odds))
 
     def figure(self, whole: Odds[Any], places: int = 1) -> Figure:
         odds = self.narrow(whole)

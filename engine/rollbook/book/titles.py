@@ -11,7 +11,26 @@ from rollbook.core.errors import RollbookError, clip
 from rollbook.core.inputs import Input, input_named
 from rollbook.core.language import say
 from rollbook.core.rule import Rule
+from rollbook.core.spelling import spelt
 from rollbook.core.values import words
+
+SET = "set "
+"""Before a name, it means a constant even where an input is spelt alike."""
+
+
+def is_constant(rule: Rule[..., Any] | None, name: str) -> bool:
+    """Whether a setting is for a constant: it says so, or it has a name in capitals that no input has."""
+    steps = re.split(r"[.\[]", name)
+    is_input = name == "rule" or (rule and spelt(steps[0], rule.inputs))
+    return name.startswith(SET) or (not is_input and any(step.isupper() for step in steps))
+
+
+def constant_title(name: str) -> str:
+    """Without its module: `Starpool per success`."""
+    steps = re.findall(r"[^.\[\]\"']+", name.removeprefix(SET))
+    start = next((index for index, step in enumerate(steps) if step.isupper()), 0)
+    text = words(" ".join(steps[start:]))
+    return text if len(text) <= 2 else text.capitalize()  # HP, DC
 
 
 def rule_title(rule: Rule[..., Any]) -> str:
@@ -32,7 +51,7 @@ def value_title(rule: Rule[..., Any] | None, name: str, value: Any) -> str:
     """A value as it was typed, unless the rule's input has a better name for it."""
     if name == "rule":
         return rule_title(library.find_rule(as_text(value)))
-    text = as_text(value) if not isinstance(value, Mapping) else _settings(rule, value, f"{name}.")
+    text = as_text(value) if not isinstance(value, Mapping) else settings_title(rule, value, f"{name}.")
     try:
         if rule and ((field := input_at(rule, name)).options() or field.kind is bool):
             text = title_of(field, field.read(value))
@@ -41,10 +60,13 @@ def value_title(rule: Rule[..., Any] | None, name: str, value: Any) -> str:
     return re.sub(r"(?<!\w)-(?=\d)", "−", text)
 
 
-def _settings(rule: Rule[..., Any] | None, given: Mapping[str, Any], prefix: str = "") -> str:
+def settings_title(rule: Rule[..., Any] | None, given: Mapping[str, Any], prefix: str = "") -> str:
     said = []
     for name, value in given.items():
         text = value_title(rule, prefix + name, value)
+        if is_constant(rule, prefix + name):
+            said.append(f"{constant_title(name).lower()} {text}")
+            continue
         is_plug_in = rule and input_at(rule, prefix + name).slot is not None
         text = f"({text})" if isinstance(value, Mapping) else text
         said.append(text if is_plug_in else f"{words(name.replace('.', ' ')).lower()} {text}")
@@ -53,7 +75,7 @@ def _settings(rule: Rule[..., Any] | None, given: Mapping[str, Any], prefix: str
 
 def describe(rule: Rule[..., Any], given: Mapping[str, Any]) -> str:
     """`Attack, Axe, rank 3`."""
-    settings = _settings(rule, {name: value for name, value in given.items() if name != "rule"})
+    settings = settings_title(rule, {name: value for name, value in given.items() if name != "rule"})
     return clip(", ".join(filter(None, [rule_title(rule), settings])), 160)
 
 

@@ -48,6 +48,9 @@ class Listing:
 listings: dict[type, dict[str, Listing]] = {}
 """By their class, and then by their file's full path."""
 
+set_aside: dict[type, dict[str, Listing]] = {}
+"""Those of rules that were loaded again with a constant changed. Their results still go by their names."""
+
 
 def _listings_of(kind: Any) -> list[Listing]:
     """Those of this class or of one derived from it."""
@@ -88,7 +91,7 @@ def entry_named(kind: Any, name: str, among: Collection[Any] | None = None) -> A
 
 def name_of(value: object) -> str | None:
     """An entry's name. Any other value has none, and nor has an entry that has been changed."""
-    for listing in listings.get(type(value), {}).values():
+    for listing in (listings.get(type(value)) or set_aside.get(type(value), {})).values():
         try:
             return listing.by_entry[value]
         except (KeyError, TypeError):  # The second is for one made by hand, with a list in it.

@@ -1,13 +1,16 @@
 """What each command takes."""
 
 import argparse
+import re
 from collections.abc import Sequence
+from typing import Any
 
 EXAMPLES = """\
 examples:
   rollbook odds 4d6kh3
   rollbook odds starpool attribute=9 rank=3 --of quality
   rollbook odds starpool rank=0..5 --chance "grade >= success" --near 65%
+  rollbook odds starpool --mean quality --set STARPOOL_PER_SUCCESS=8..12
   rollbook roll trek skill=4 approach=2 difficulty=7 --dice 1,3,4,6
   rollbook list
   rollbook new my-game
@@ -27,6 +30,17 @@ _COMMANDS = {
 }
 
 
+class _Once(argparse.Action):
+    """An option that takes one value. argparse's own would drop all but the last."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, name: str | None = None
+    ) -> None:
+        if name and vars(found).setdefault("given_once", {}).setdefault(self.dest, value) != value:
+            parser.error(f"{name} is given twice. It takes one value, so run the command once for each.")
+        setattr(found, self.dest, value)
+
+
 def _add_rule(command: argparse.ArgumentParser, inputs: str) -> None:
     command.add_argument("rule", metavar="RULE", help="a name from 'rollbook list', or notation: 2d6+1")
     command.add_argument("inputs", metavar="name=value", nargs="*", default=[], help=inputs)
@@ -40,7 +54,16 @@ def _add_odds(odds: argparse.ArgumentParser) -> None:
     for name in ("mean", "median"):
         measure.add_argument(f"--{name}", metavar="FIELD", nargs="?", const="", help=f"the {name} alone")
     odds.add_argument("--given", metavar="TEST", help="measure only the results that pass this")
-    odds.add_argument("--versus", metavar="RULE", action="append", help="another rule, to show beside it")
+    repeatable = {
+        "--set": ("NAME=VALUE", None, "change a constant of the rules, or sweep it: PARTIAL=6..9"),
+        "--versus": ("RULE", "", 'another rule or other settings, to show beside it: "attack skill=3"'),
+        "--baseline": ("name=value", "first", "show differences from this setting, or from the first"),
+    }
+    for name, (metavar, bare, text) in repeatable.items():
+        nargs = None if bare is None else "?"
+        odds.add_argument(
+            name, metavar=metavar, action="append", default=[], nargs=nargs, const=bare, help=text
+        )
     odds.add_argument("--near", metavar="FIGURE", help="mark the setting that is nearest to this: 65%%")
     odds.add_argument("--exact", action="store_const", const="yes", help="refuse, rather than estimate")
     form = odds.add_mutually_exclusive_group()
@@ -90,6 +113,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         name: subcommands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
         for name, text in _COMMANDS.items()
     }
+    for command in commands.values():
+        command.register("action", None, _Once)
     _add_odds(commands["odds"])
     _add_roll(commands["roll"])
     _add_diff(commands["diff"])
@@ -109,12 +134,28 @@ def _is_negative(word: str) -> bool:
     return word[:1] == "-" and word[1:2] in (*"0123456789dD(,",)
 
 
+def _with_sides_whole(words: list[str]) -> list[str]:
+    """Join each `--versus` to the inputs and constants that follow it, which may be its own."""
+    joined: list[str] = []
+    for word in words:
+        side = joined[-1] if joined and joined[-1].startswith("--versus=") else None
+        if side and side.endswith("\n--set"):
+            joined[-1] += f"={word}"
+        elif side and (
+            re.match(r"--set(=|$)|[\w.][\w.-]*=", word) or (side == "--versus=" and word[:1] != "-")
+        ):
+            joined[-1] += f"\n{word}"
+        else:
+            joined.append("--versus=" if word == "--versus" else word)
+    return joined
+
+
 def parse(given: Sequence[str]) -> argparse.Namespace | str:
     """A command's arguments, or the text to print where no command is given."""
     words = [f" {word}" if _is_negative(word) else word for word in given]
     parser, commands = _parsers()
     if words and words[0] in commands:
-        return commands[words[0]].parse_intermixed_args(words[1:])
+        return commands[words[0]].parse_intermixed_args(_with_sides_whole(words[1:]))
     from importlib.metadata import version
 
     return f"rollbook {version('rollbook')}" if parser.parse_args(words).version else parser.format_help()

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import textwrap
 from argparse import Namespace
 from pathlib import Path
@@ -16,6 +17,7 @@ from rollbook_site.rules import Rules
 BAR_WIDTH = 40
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _FENCE_KEYS = ("chance", "mean", "median", "of", "given", "exact")
+_SET = "set "
 
 
 def _ask(request: dict[str, Any]) -> dict[str, Any]:
@@ -26,18 +28,21 @@ def _ask(request: dict[str, Any]) -> dict[str, Any]:
     return reply
 
 
-def _request(ask: str, arguments: Namespace) -> dict[str, Any]:
+def _settings(words: list[str]) -> dict[str, str]:
     inputs: dict[str, str] = {}
-    for word in arguments.inputs:
+    for word in words:
         name, equals, value = word.partition("=")
         if not equals or not name:
-            raise ProjectError(
-                f"{word.strip()!r} is not name=value. Put quotes round notation that has spaces."
-            )
+            advice = "" if word.startswith(_SET) else " Put quotes round notation that has spaces."
+            raise ProjectError(f"{word.removeprefix(_SET).strip()!r} is not name=value.{advice}")
         if name in inputs:
-            raise ProjectError(f"{name} is given twice.")
+            raise ProjectError(f"{name.removeprefix(_SET)} is given twice.")
         inputs[name] = value
-    return {"ask": ask, "rule": arguments.rule.strip(), "inputs": inputs}
+    return inputs
+
+
+def _request(ask: str, arguments: Namespace) -> dict[str, Any]:
+    return {"ask": ask, "rule": arguments.rule.strip(), "inputs": _settings(arguments.inputs)}
 
 
 def _chart(chart: dict[str, Any]) -> str:
@@ -82,7 +87,15 @@ def run_odds(arguments: Namespace) -> str:
         if "=" in keys.get(key, ""):  # It named no field, and took the next input for one.
             arguments.inputs.append(keys[key])
             keys[key] = ""
-    asked = {"keys": keys, "form": arguments.form, "near": arguments.near, "versus": arguments.versus}
+    arguments.inputs += [_SET + word for word in arguments.set]
+    if arguments.baseline:
+        keys["baseline"] = "first" if arguments.baseline == ["first"] else _settings(arguments.baseline)
+    versus = [
+        [re.sub("^--set=", _SET, word) for word in side.split("\n") if word] for side in arguments.versus
+    ]
+    for side in versus:
+        _settings(side if side and side[0].startswith(_SET) else side[1:])
+    asked = {"keys": keys, "form": arguments.form, "near": arguments.near, "versus": versus}
     reply = _ask(_request("odds", arguments) | asked)
     if arguments.form:
         return json.dumps(reply["data"]) if arguments.form == "json" else _csv(reply["data"])

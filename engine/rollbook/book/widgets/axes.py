@@ -7,10 +7,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from rollbook.book import library
-from rollbook.book.titles import input_at, value_title
+from rollbook.book.titles import SET, constant_title, input_at, is_constant, value_title
 from rollbook.book.widgets.spec import Spec, at
 from rollbook.core import limits
 from rollbook.core.errors import RollbookError, TooBig
+from rollbook.core.inputs import Input
 from rollbook.core.language import say
 from rollbook.core.rule import Rule
 from rollbook.core.spelling import spelling
@@ -48,9 +49,18 @@ def span(text: str) -> range | None:
     return range(start, end + 1, step) if start <= end else range(start, end - 1, -step)
 
 
+def setting_at(rule: Rule[..., Any], name: str) -> Input:
+    """An input, or a constant as if it were one."""
+    if not is_constant(rule, name):
+        return input_at(rule, name)
+    from rollbook.book.changeable import Constant  # Few books need it.
+
+    return Constant.find(name.removeprefix(SET)).input()
+
+
 def _values(spec: Spec, name: str, given: Any) -> Sequence[Any]:
     if isinstance(given, str) and spelling(given) == "all":
-        field = input_at(spec.rule(), name)
+        field = setting_at(spec.rule(), name)
         low, high = field.bounds.low, field.bounds.high
         if low is not None and high is not None and field.kind is int:
             return range(low, high + 1)
@@ -80,7 +90,7 @@ def axis(spec: Spec, key: str) -> Axis:
     rule = spec.rule() if "rule" in spec else None
     with at(key):
         if isinstance(given, dict) and given:
-            settings = _combinations(spec, given)
+            settings = combinations(spec, given)
             labels = [None] * len(settings)
         elif isinstance(given, list) and given and all(isinstance(each, dict) for each in given):
             settings = [{name: value for name, value in each.items() if name != "label"} for each in given]
@@ -92,7 +102,7 @@ def axis(spec: Spec, key: str) -> Axis:
     return Axis(key, " / ".join(names), texts, settings)
 
 
-def _combinations(spec: Spec, given: dict[str, Any]) -> list[dict[str, Any]]:
+def combinations(spec: Spec, given: dict[str, Any]) -> list[dict[str, Any]]:
     ranges = []
     for name, values in given.items():
         with at(name):
@@ -105,6 +115,8 @@ def _heading(rule: Rule[..., Any] | None, name: str) -> str:
     """A field of an input is named with it, since two inputs may have the same fields."""
     if name == "rule":
         return say("Rule")
+    if is_constant(rule, name):
+        return constant_title(name)
     if not rule:
         return name.capitalize()
     with at(name):

@@ -127,8 +127,9 @@ def _other_figures(spec: Spec, given: Any, count: int) -> list[Figure]:
 def _typed_bound(text: str, measure: Measure) -> tuple[Figure, Any]:
     """A number or a percentage, and half of its last decimal if it has any."""
     value, decimals = measure.read(text), re.search(r"\.(\d+)", plain_number(text.removesuffix("%")))
-    leeway = Fraction(1, 2 * 10 ** (len(decimals[1]) + 2 * text.endswith("%"))) if decimals else 0
-    return Figure("chance" if measure.kind == "chance" else "number", text, value, value, value), leeway
+    hundredths = measure.is_share and text.endswith("%")
+    leeway = Fraction(1, 2 * 10 ** (len(decimals[1]) + 2 * hundredths)) if decimals else 0
+    return Figure("chance" if measure.is_share else "number", text, value, value, value), leeway
 
 
 def _tests(spec: Spec, key: str, measure: Measure, cells: list[tuple[str, Figure]]) -> list[Test]:

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, get_type_hints
@@ -12,10 +12,12 @@ from rollbook.book.conditions import Condition
 from rollbook.book.constants import attribute_named, find_value, one_named, title_of
 from rollbook.book.html.entries import as_blocks, as_table, finder, rank
 from rollbook.book.html.markup import tag
+from rollbook.book.joining import Test, parse_test
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.core.errors import RollbookError, clip
 from rollbook.core.language import say
 from rollbook.core.odds import Odds
+from rollbook.core.spelling import spelt
 from rollbook.core.values import field_names, label, order
 from rollbook.entries import publishing
 from rollbook.entries.headings import name_field
@@ -73,25 +75,43 @@ def _chosen(entries: list[Any], spec: Spec) -> list[Any]:
         chosen = [one_named(named, name, "entry") for name in wanted] or entries
     with at("where"):
         for test in tests:
-            chosen = _passing(Condition.parse(test), chosen)
+            chosen = _passing(parse_test(test), chosen)
     return chosen
 
 
-def _passing(test: Condition, entries: list[Any]) -> list[Any]:
-    """A field that holds several values passes if any of them does. For `!=`, all of them must."""
-    name = attribute_named(type(entries[0]), test.field)
-    cells = [getattr(entry, name) for entry in entries]
-    lists = [cell if type(cell) in (tuple, frozenset) else [cell] for cell in cells]
-    lists = [[title_of(each) if field_names(type(each)) else each for each in cell] for cell in lists]
-    values = list({each: None for cell in lists for each in cell}) or [None]
-    passes = replace(test, field="result").test(Odds(values, [1] * len(values), len(values)))
-    enough = all if test.sign == "≠" else any
-    passing = [entry for entry, cell in zip(entries, lists, strict=True) if enough(map(passes, cell))]
-    if not passing:
+def _passing(test: Test, entries: list[Any]) -> list[Any]:
+    seen: list[Any] = []
+
+    def test_of(condition: Condition) -> Callable[[Any], bool]:
+        """A field that holds several values passes if any of them does. For `!=`, all of them must."""
+        if "." in condition.field.strip("."):
+            return condition.test(_evenly(entries))
+        name = attribute_named(type(entries[0]), condition.field)
+
+        def held(entry: Any) -> list[Any]:
+            cell = getattr(entry, name)
+            items = cell if type(cell) in (tuple, frozenset) else [cell]
+            return [title_of(each) if field_names(type(each)) else each for each in items]
+
+        values = list({each: None for entry in entries for each in held(entry)}) or [None]
+        seen.extend(values)
+        if condition.value in (field_names(type(entries[0])) or ()) and not spelt(
+            condition.value, map(label, values)
+        ):
+            return replace(condition, field=name).test(_evenly(entries))
+        passes = replace(condition, field="result").test(_evenly(values))
+        enough = all if condition.sign == "≠" else any
+        return lambda entry: enough(map(passes, held(entry)))
+
+    if not (passing := list(filter(test.fold(test_of), entries))):
         raise RollbookError(
-            f"No entry has {test.typed}. They have: {clip(', '.join(map(label, values)), 200)}."
+            f"No entry has {test.typed}. They have: {clip(', '.join(map(label, seen)), 200)}."
         )
     return passing
+
+
+def _evenly(values: list[Any]) -> Odds[Any]:
+    return Odds(values, [1] * len(values), len(values))
 
 
 def _sorted(entries: list[Any], spec: Spec) -> list[Any]:

@@ -9,16 +9,17 @@ from rollbook.book.html import forms, grids
 from rollbook.book.html.distribution import distribution
 from rollbook.book.html.markup import Html, button, join, note, tag, widget
 from rollbook.book.tallies import whole_figures
-from rollbook.book.titles import rule_title, value_title
+from rollbook.book.titles import constant_title, is_constant, rule_title, value_title
 from rollbook.book.widgets.axes import Axis, rules_in, span
+from rollbook.book.widgets.points import Point
 from rollbook.book.widgets.spec import Built, Spec, at
-from rollbook.book.widgets.sweep import SWEEP_KEYS, Point, Sweep, sweep
+from rollbook.book.widgets.sweep import SWEEP_KEYS, Sweep, sweep
 from rollbook.core.entries import name_of
 from rollbook.core.errors import RollbookError
 from rollbook.core.inputs import Input, input_named
 from rollbook.core.language import later, say
 from rollbook.core.spelling import spelling
-from rollbook.core.values import field_names
+from rollbook.core.values import field_names, words
 
 _CHART_KEYS = (*SWEEP_KEYS, "chart", "title")
 _HEADINGS = {"chance": later("Chance"), "mean": later("Mean"), "median": later("Median")}
@@ -72,12 +73,14 @@ def table(spec: Spec, fixed: dict[str, Any], titled: bool = True, checked: bool 
 
 
 def _grid(spec: Spec, title: str, swept: Sweep) -> Built:
-    measure, rows, columns, points = swept
-    single = len(columns.settings) == 1
+    measure, rows, columns, points = swept.measure, swept.rows, swept.columns, swept.points
+    single = len(columns.settings) == 1 and not swept.baselines  # A bar cannot go below 0.
     chart = spec.one_of("chart", *(("bars", "none", "lines") if single else ("none", "lines")))
     figures = swept.figures()
     if not columns.is_given:
-        columns = Axis(columns.key, "", [say(_HEADINGS[measure.kind])])
+        columns = Axis(
+            columns.key, "", [say("Difference") if swept.baselines else say(_HEADINGS[measure.kind])]
+        )
     if not rows.is_given:
         rows = Axis(rows.key, say("Rule"), [rule_title(points[0].rule)])
     spots = [grids.Spot(f, p.rule.name, _changed(p)) for f, p in zip(figures, points, strict=True)]
@@ -92,6 +95,8 @@ def _changed(point: Point) -> dict[str, str] | None:
 
     An entry with a field changed is on no roller's menu, and its other fields may not be for readers.
     """
+    if point.variant:
+        return None
     inputs = point.rule.inputs
     changed = {n: v for n, v in point.inputs.items() if v != inputs[n].default or inputs[n].slot}
     on_menus = (value for name, value in changed.items() if inputs[name].parts() is None)
@@ -143,7 +148,12 @@ def build_comparison(data: Any) -> Built:
     controls = (
         tag(
             "label.rb-slider",
-            tag("span.rb-label", sentence(name.replace("_", " ")), " ", tag("b", value, aria_hidden="true")),
+            tag(
+                "span.rb-label",
+                constant_title(name) if is_constant(None, name) else sentence(words(name)),
+                " ",
+                tag("b", value, aria_hidden="true"),
+            ),
             tag(
                 "input",
                 type="range",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rollbook.book.best_odds import best_odds
-from rollbook.book.conditions import field_named
+from rollbook.book.conditions import field_named, part_of
 from rollbook.book.figures import Figure, sentence
 from rollbook.book.html import forms
 from rollbook.book.html.distribution import distribution
@@ -55,7 +55,7 @@ def roller_odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first:
     names = spec.texts("of")
     with at("of"):
         for field in [field_named(odds, name) for name in names] if "of" in spec else odds.field_names()[:2]:
-            part, title = odds.of(field), str(Measure("of", field))
+            part, title = part_of(odds, field), str(Measure("of", field))
             parts.append(distribution(part, field, sentence(title)))
             figures += whole_figures(f"{table}: {title}", part) if first else []
     return Built(join(parts), figures)

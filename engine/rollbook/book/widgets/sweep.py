@@ -3,29 +3,26 @@
 Tables, claims, live numbers and the command line all ask for one, with the same keys.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
-from rollbook.book import library
-from rollbook.book.best_odds import best_odds
-from rollbook.book.conditions import Condition
-from rollbook.book.figures import Figure, caveat
-from rollbook.book.measure import Measure
-from rollbook.book.titles import describe, titled
+from rollbook.book.figures import Figure, caveat, difference, value_figure
+from rollbook.book.joining import parse_test
+from rollbook.book.measure import NOTHING, Measure
+from rollbook.book.titles import describe, settings_title, titled, value_title
 from rollbook.book.widgets.axes import Axis, axis, check_size
+from rollbook.book.widgets.points import Cell, Point, Points
 from rollbook.book.widgets.spec import Spec, at
-from rollbook.core import progress
 from rollbook.core.errors import Refused, RollbookError
-from rollbook.core.inputs import Input, input_named, read_inputs
 from rollbook.core.language import say
 from rollbook.core.odds import Odds
-from rollbook.core.rule import Rule
 from rollbook.core.spelling import spelling
 
 MEASURES = ("chance", "mean", "median", "of")
-SWEEP_KEYS = ("rule", "with", "rows", "columns", *MEASURES, "given", "exact")
+SWEEP_KEYS = ("rule", "with", "rows", "columns", *MEASURES, "given", "exact", "baseline")
 FIGURE_KEYS = tuple(key for key in SWEEP_KEYS if key != "of")
 """For a sweep that must have one figure in each cell."""
 
@@ -41,19 +38,6 @@ def _measuring(key: str) -> Iterator[None]:
             raise
 
 
-class Point(NamedTuple):
-    """One cell: what was asked, as typed and as read, and the answer."""
-
-    rule: Rule[..., Any]
-    settings: dict[str, Any]
-    inputs: dict[str, Any]
-    odds: Odds[Any]
-
-    @property
-    def about(self) -> str:
-        return describe(self.rule, self.settings)
-
-
 class Sweep(NamedTuple):
     """`points` are row by row. A whole distribution has no columns, and is measured by `parts`."""
 
@@ -61,6 +45,8 @@ class Sweep(NamedTuple):
     rows: Axis
     columns: Axis
     points: list[Point]
+    baselines: Sequence[Point] = ()
+    """What each point is held against, if its figure is a difference."""
 
     @property
     def title(self) -> str:
@@ -80,7 +66,14 @@ class Sweep(NamedTuple):
         if self.measure.kind == "of":
             raise RollbookError("Say what to measure, with 'chance', 'mean' or 'median'.")
         with _measuring(self.measure.kind):
-            return [self.measure.figure(point.odds, places) for point in self.points]
+            figures = [self.measure.figure(point.odds, places) for point in self.points]
+            for index, (point, baseline) in enumerate(zip(self.points, self.baselines, strict=False)):
+                figure, other = figures[index], self.measure.figure(baseline.odds, places)
+                if any(each.kind == "word" and each.text != NOTHING for each in (figure, other)):
+                    raise RollbookError("Only numbers can be held against a baseline.")
+                is_itself = baseline is point and figure.value is not None
+                figures[index] = value_figure(0) if is_itself else difference(figure, other, places)
+            return figures
 
     def parts(self) -> list[Odds[Any] | None]:
         """Each cell's distribution, or None where `given` never happens."""
@@ -93,7 +86,7 @@ class Sweep(NamedTuple):
         return parts
 
     def caveat(self, figures: list[Figure]) -> str:
-        return caveat(*(point.odds for point in self.points), figures=figures)
+        return caveat(*(point.odds for point in (*self.points, *self.baselines)), figures=figures)
 
 
 def measure_of(spec: Spec) -> Measure:
@@ -103,7 +96,7 @@ def measure_of(spec: Spec) -> Measure:
             raise RollbookError(f"Use one of '{kinds[0]}' and '{kinds[1]}', not both.")
     condition = spec.text("given", "")
     with at("given"):
-        given = Condition.parse(condition) if condition else None
+        given = parse_test(condition) if condition else None
     kind = kinds[0] if kinds else "of"
     subject = spec.text(kind, "")
     with at(kind):
@@ -124,14 +117,42 @@ def sweep(
         with at("columns"):
             raise RollbookError("Say what each cell shows, with 'chance', 'mean' or 'median'.")
     _check_axes(spec, rows, columns)
-    points = _points(spec, rows, columns, under or {}, over or {})
+    asker = Points(spec, under or {}, over or {})
+    cells = [{rows.key: row, columns.key: column} for row, column in product(rows.settings, columns.settings)]
+    title, baselines = _baselines(spec, measure, rows, columns, cells)
+    every = asker.at([*cells, *baselines])
+    points = every[: len(cells)]
     for condition in measure.conditions() if checked else ():
         with at("given" if condition is measure.given else measure.kind):
-            condition.check((point.rule, point.odds) for point in points)
+            condition.check((point.rule, point.odds) for point in every)
     if measure.kind != "chance":
         with at(measure.kind):
             measure = Measure(measure.kind, measure.subject or measure.field(points[0].odds), measure.given)
-    return Sweep(measure, rows, columns, points)
+    return Sweep(replace(measure, baseline=title), rows, columns, points, every[len(cells) :])
+
+
+def _baselines(
+    spec: Spec, measure: Measure, rows: Axis, columns: Axis, cells: list[Cell]
+) -> tuple[str, list[Cell]]:
+    """The baseline in words, and the settings of each cell's own."""
+    if "baseline" not in spec:
+        return "", []
+    given = spec.data["baseline"]
+    with at("baseline"):
+        if measure.kind == "of":
+            raise RollbookError("A baseline needs one figure in each cell: a chance, a mean or a median.")
+        if isinstance(given, dict) and given:
+            rule = spec.rule() if "rule" in spec and "rule" not in given else None
+            said = [value_title(None, "rule", given["rule"])] if "rule" in given else []
+            said += [settings_title(rule, {name: value for name, value in given.items() if name != "rule"})]
+            return ", ".join(filter(None, said)), [cell | {"baseline": given} for cell in cells]
+        side = columns if columns.is_given else rows
+        if not isinstance(given, str) or spelling(given) != "first" or len(side.settings) < 2:
+            raise RollbookError(
+                "A baseline is the settings to compare with, such as {talent: no}, or 'first' where there "
+                "are several rows or columns."
+            )
+    return side.place(side.labels[0]), [cell | {side.key: side.settings[0]} for cell in cells]
 
 
 def _check_axes(spec: Spec, rows: Axis, columns: Axis) -> None:
@@ -146,45 +167,3 @@ def _check_axes(spec: Spec, rows: Axis, columns: Axis) -> None:
                 raise RollbookError(
                     f"{min(unused)} is set by the {side.key}, so this value would not be used."
                 )
-
-
-def _points(
-    spec: Spec, rows: Axis, columns: Axis, under: dict[str, Any], over: dict[str, Any]
-) -> list[Point]:
-    exact = spec.read("exact", bool, False)
-    own = spec.mapping("with")
-    beneath = {name: value for name, value in under.items() if spelling(name) not in map(spelling, own)}
-    presets: dict[str, tuple[Rule[..., Any], dict[str, Input]]] = {}
-    points: list[Point] = []
-    total = len(rows.settings) * len(columns.settings)
-    for row, column in product(rows.settings, columns.settings):
-        progress.report(say("Cell {number} of {total}", number=len(points) + 1, total=total))
-        given = layered(beneath, row, column, over)
-        name = str(given.pop("rule", ""))
-        if name not in presets:
-            with at(columns.key if "rule" in column else rows.key):
-                chosen = library.find_rule(name) if name else None
-            rule = chosen or spec.rule()
-            presets[name] = rule, spec.inputs(rule.inputs)
-        rule, inputs = presets[name]
-        try:
-            values = read_inputs(inputs, given)
-        except RollbookError:
-            _blame(inputs, {rows.key: row, columns.key: column})
-            raise
-        points.append(Point(rule, layered(own, given), values, best_odds(rule, values, exact)))
-    return points
-
-
-def layered(*settings: dict[str, Any]) -> dict[str, Any]:
-    """Later settings replace earlier ones, however their names are spelt."""
-    return dict({spelling(name): (name, value) for each in settings for name, value in each.items()}.values())
-
-
-def _blame(inputs: dict[str, Input], settings: dict[str, dict[str, Any]]) -> None:
-    for key, setting in settings.items():
-        for name, value in setting.items():
-            with at(key, name):
-                if name != "rule":
-                    known = input_named(inputs, name.partition(".")[0])
-                    read_inputs({known.name: known}, {name: value})

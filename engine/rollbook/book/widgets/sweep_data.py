@@ -9,7 +9,7 @@ from typing import Any
 from rollbook.book.figures import Figure, chance_figure
 from rollbook.book.measure import NOTHING
 from rollbook.book.tallies import tallies
-from rollbook.book.titles import input_at
+from rollbook.book.titles import SET
 from rollbook.book.widgets.sweep import Sweep
 from rollbook.core.entries import name_of
 from rollbook.core.odds import Chance, Odds
@@ -23,8 +23,8 @@ def _settings(swept: Sweep) -> list[Entry]:
     cells = []
     pairs = product(swept.rows.settings, swept.columns.settings)
     for point, (row, column) in zip(swept.points, pairs, strict=True):
-        values = {n: v if n == "rule" else input_at(point.rule, n).read(v) for n, v in (row | column).items()}
-        cells.append({name: name_of(value) or to_data(value) for name, value in values.items()})
+        values = {n: v if n == "rule" else point.read(n) for n, v in (row | column).items()}
+        cells.append({n.removeprefix(SET): name_of(v) or to_data(v) for n, v in values.items()})
     return cells
 
 
@@ -71,7 +71,8 @@ def figures_data(
 ) -> list[Entry]:
     entries = []
     for index, (inputs, figure) in enumerate(zip(_settings(swept), figures, strict=True)):
-        entry = ({"inputs": inputs} if as_json else inputs) | _entry(swept.measure.kind, figure, as_json)
+        kind = "difference" if swept.baselines else swept.measure.kind
+        entry = ({"inputs": inputs} if as_json else inputs) | _entry(kind, figure, as_json)
         entries.append(entry | {"nearest": nearest[index]} if nearest else entry)
     return entries
 

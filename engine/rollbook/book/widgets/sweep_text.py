@@ -15,7 +15,7 @@ _MOST_COLUMNS = 13
 
 
 def figures_text(swept: Sweep, figures: list[Figure], nearest: list[bool] | None, wanted: str) -> list[Part]:
-    measure, rows, columns, _ = swept
+    measure, rows, columns = swept.measure, swept.rows, swept.columns
     if not rows.is_given:
         return [f"{swept.title}: {figures[0].with_margin}", swept.caveat(figures)]
     marks = nearest or [False] * len(figures)
@@ -23,7 +23,8 @@ def figures_text(swept: Sweep, figures: list[Figure], nearest: list[bool] | None
         f"{figure.with_margin} {'*' if mark else ' '}" for figure, mark in zip(figures, marks, strict=True)
     ]
     across = len(columns.labels)
-    grid = [[rows.name, *(f"{columns.place(text) or measure.kind}  " for text in columns.labels)]]
+    kind = "difference" if swept.baselines else measure.kind
+    grid = [[rows.name, *(f"{columns.place(text) or kind}  " for text in columns.labels)]]
     grid += [[name, *texts[at * across : (at + 1) * across]] for at, name in enumerate(rows.labels)]
     marked = "; ".join(compress(swept.places, marks))
     return [swept.title, {"grid": grid}, marked and f"* Nearest to {wanted}: {marked}", swept.caveat(figures)]

@@ -1,0 +1,131 @@
+"""The odds at each point of a sweep: its rule, inputs and constants are read, and the rule is asked."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rollbook.book import library
+from rollbook.book.best_odds import best_odds
+from rollbook.book.titles import SET, describe, input_at, is_constant
+from rollbook.book.widgets.spec import Spec, at
+from rollbook.core import progress
+from rollbook.core.errors import RollbookError
+from rollbook.core.inputs import Input, input_named, read_inputs
+from rollbook.core.language import say
+from rollbook.core.odds import Odds
+from rollbook.core.rule import Rule
+from rollbook.core.spelling import spelling
+
+if TYPE_CHECKING:
+    from rollbook.book.variants import Variant
+
+Cell = dict[str, dict[str, Any]]
+"""Settings, under the key of the fence that gave them. Later ones replace earlier ones."""
+
+
+class Point(NamedTuple):
+    """One cell: what was asked, as typed and as read, and the answer."""
+
+    rule: Rule[..., Any]
+    settings: dict[str, Any]
+    inputs: dict[str, Any]
+    odds: Odds[Any]
+    constants: Mapping[str, Any] = {}
+    variant: "Variant | None" = None
+    changed_rule: Rule[..., Any] | None = None
+    """The rule as the variant has it."""
+
+    @property
+    def about(self) -> str:
+        return describe(self.rule, self.settings)
+
+    def read(self, name: str) -> Any:
+        """The value that a setting stands for."""
+        if name in self.constants:
+            return self.constants[name]
+        with _within(self.variant):
+            return input_at(self.changed_rule or self.rule, name).read(self.settings[name])
+
+
+def layered(*settings: dict[str, Any]) -> dict[str, Any]:
+    """Later settings replace earlier ones, however their names are spelt."""
+    return dict({spelling(name): (name, value) for each in settings for name, value in each.items()}.values())
+
+
+def _within(variant: "Variant | None") -> AbstractContextManager[None]:
+    return variant.in_force() if variant else nullcontext()
+
+
+class Points:
+    """Settings come from `under`, then the fence's `with`, then the cell, then `over`."""
+
+    def __init__(self, spec: Spec, under: dict[str, Any], over: dict[str, Any]) -> None:
+        self._spec, self._own, self._over = spec, spec.mapping("with"), over
+        self._exact = spec.read("exact", bool, False)
+        self._under = {n: value for n, value in under.items() if spelling(n) not in map(spelling, self._own)}
+        self._variants: dict[frozenset[Any], Variant] = {}
+        self._presets: dict[Rule[..., Any], dict[str, Input]] = {}
+
+    def at(self, cells: list[Cell]) -> list[Point]:
+        """Cells with the same settings have the same point."""
+        known: dict[str, Point] = {}
+        points = []
+        for number, cell in enumerate(cells, 1):
+            progress.report(say("Cell {number} of {total}", number=number, total=len(cells)))
+            last = {key: each for key, each in cell.items() if key == "baseline"}
+            given = layered(self._under, *cell.values(), self._over, *last.values())
+            key = repr(sorted((spelling(n), str(v)) for n, v in layered(self._own, given).items()))
+            known[key] = known.get(key) or self._point(cell, given)
+            points.append(known[key])
+        return points
+
+    def _rule(self, cell: Cell, name: str) -> Rule[..., Any]:
+        if not name:
+            return self._spec.rule()
+        with at(next((key for key in reversed(cell) if "rule" in cell[key]), "rule")):
+            return library.find_rule(name)
+
+    def _point(self, cell: Cell, given: dict[str, Any]) -> Point:
+        name = str(given.pop("rule", ""))
+        own_rule, settings = self._rule(cell, name), layered(self._own, given)
+        constants = {key: value for key, value in settings.items() if is_constant(own_rule, key)}
+        variant, read = self._variant({"with": self._own} | cell, constants) if constants else (None, {})
+        with _within(variant):
+            rule = self._rule(cell, name)
+            if rule not in self._presets:
+                own = {key: value for key, value in self._own.items() if not is_constant(rule, key)}
+                self._presets[rule] = Spec({"with": own}, "with").inputs(rule.inputs)
+            inputs = self._presets[rule]
+            try:
+                values = read_inputs(inputs, {k: value for k, value in given.items() if k not in constants})
+            except RollbookError:
+                _blame(rule, inputs, cell)
+                raise
+            odds = best_odds(rule, values, self._exact)
+        return Point(
+            own_rule, settings, values, variant.keeping(odds) if variant else odds, read, variant, rule
+        )
+
+    def _variant(self, cell: Cell, constants: dict[str, Any]) -> "tuple[Variant, dict[str, Any]]":
+        """The rules with these constants changed, and the value that each is read as."""
+        from rollbook.book.changeable import Constant  # Few books need these.
+        from rollbook.book.variants import Variant
+
+        changes, read = {}, {}
+        for name, given in constants.items():
+            with at(next((key for key in reversed(cell) if name in cell[key]), "with"), name):
+                constant = Constant.find(name.removeprefix(SET))
+                changes[constant], value = given, constant.read(given)
+                read[name] = value.name if isinstance(value, Rule) else value
+        key = frozenset((constant, str(given)) for constant, given in changes.items())
+        self._variants[key] = self._variants.get(key) or Variant(changes)
+        return self._variants[key], read
+
+
+def _blame(rule: Rule[..., Any], inputs: dict[str, Input], cell: Cell) -> None:
+    for key, setting in cell.items():
+        for name, value in setting.items():
+            with at(key, name):
+                if name != "rule" and not is_constant(rule, name):
+                    known = input_named(inputs, name.partition(".")[0])
+                    read_inputs({known.name: known}, {name: value})
