@@ -4,6 +4,7 @@ Its first line of input says what to load. Each later one is a list of requests,
 each, or else what the book's pages hold.
 """
 
+import faulthandler
 import gc
 import json
 import os
@@ -14,6 +15,8 @@ import traceback
 from typing import Any
 
 MEMORY_BYTES = 900_000_000
+STUCK_SECONDS = 14
+"""A little longer than a parent that is still there would wait."""
 
 
 class Watchdog(threading.Thread):
@@ -24,17 +27,35 @@ class Watchdog(threading.Thread):
         self._send = send
         self._seconds = seconds
         self._since: float | None = None
+        self._nowhere = os.open(os.devnull, os.O_WRONLY)
+        self._lock = threading.Lock()
 
     def wind(self) -> None:
         self._since = time.process_time()  # Not the wall clock, so a busy machine stops nothing.
+        self._set_timer()
 
     def rest(self) -> None:
-        self._since = None
+        with self._lock:
+            self._since = None
+            faulthandler.cancel_dump_traceback_later()
+
+    def _set_timer(self) -> None:
+        """A rule that is stuck inside one operation holds up this thread, but not that timer."""
+        with self._lock:
+            if self._since is not None:
+                faulthandler.dump_traceback_later(STUCK_SECONDS, exit=True, file=self._nowhere)
 
     def run(self) -> None:
+        try:
+            self._watch()
+        finally:  # Sending fails once the parent is gone.
+            os._exit(1)
+
+    def _watch(self) -> None:
         told = 0.0
         while (since := self._since) is None or time.process_time() - since < self._seconds:
             time.sleep(0.2)
+            self._set_timer()
             if since is not None and time.process_time() - max(told, since) > 0.5:
                 told = time.process_time()
                 self._send({"busy": True})  # So that a slow machine is not taken for a stuck rule.
@@ -46,7 +67,6 @@ class Watchdog(threading.Thread):
         )
         cause = f"The rule ran for {self._seconds} seconds without returning, so it was stopped."
         self._send({"error": f"{next(places, '')}{cause} Look for a loop that never ends.", "ended": True})
-        os._exit(1)
 
 
 def main() -> None:

@@ -32,6 +32,8 @@ class Server(ThreadingHTTPServer):
         """As on Cloudflare Pages, `/a.html` redirects to `/a`, and `/a/index.html` to `/a/`."""
         self.lost: dict[str, int] = {}
         """How many more requests for each path are to get no answer."""
+        self.cut_off: dict[str, int] = {}
+        """How many more requests for each file, by its name, are to get only half of it, as if that were all."""
         self.gzip = False
         self.bits_per_second: float | None = None
         self.requested: list[str] = []
@@ -106,7 +108,10 @@ class Handler(BaseHTTPRequestHandler):
             "Cache-Control": "max-age=600",
             "ETag": f'"{hashlib.sha1(body).hexdigest()}"',
         }
-        if self.headers["If-None-Match"] == headers["ETag"]:
+        if self.server.cut_off.get(file.name):
+            self.server.cut_off[file.name] -= 1
+            self.reply(200, headers, body[: len(body) // 2])
+        elif self.headers["If-None-Match"] == headers["ETag"]:
             self.reply(304, headers)
         elif self.server.gzip and file.suffix in COMPRESSIBLE:
             self.reply(200, headers | {"Content-Encoding": "gzip"}, compressed(body))

@@ -93,7 +93,7 @@ def test_entries_sort_filter_and_roll_on_a_phone_and_their_secrets_stay_behind(p
 
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
-    published = [lzma.decompress(path.read_bytes()) for path in book.glob("site/**/book.*.xz")]
+    published = [lzma.decompress(path.read_bytes()) for path in book.glob("site/**/book.*.bin")]
     published += [path.read_bytes() for path in book.glob("site/**/*.html")]
     assert b"1d100" in published[0]
     assert not [content for content in published if b"LORE" in content or b"NOTE" in content]

@@ -22,6 +22,10 @@ def luck(dice: Dice) -> int:
     return dice.roll(5, 1000).total()
 
 @rule
+def names(dice: Dice) -> str:
+    return " ".join({"Ash", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch", "Oak", "Pine", "Yew"})
+
+@rule
 def for_ever(dice: Dice) -> int:
     while True:
         pass
@@ -136,7 +140,7 @@ def test_only_the_widget_that_is_waiting_shows_that_it_is(page, book):
 def test_a_later_visit_downloads_nothing_heavy_and_rolls_the_same(tab, book):
     first = tab.evaluate("Promise.all([roll('luck'), roll('rare')])")
     until(tab, SNAPSHOT_IS_SAVED)
-    tab.route("**/{wasm,stdlib,engine,book}.*.xz", lambda route: route.abort())
+    tab.route("**/{wasm,stdlib,engine,book}.*.bin", lambda route: route.abort())
     tab.reload()
     tab.evaluate(HELPERS, book.url)
     assert tab.evaluate("Promise.all([roll('luck'), roll('rare')])") == first
@@ -214,7 +218,23 @@ def test_a_request_outlasts_a_failed_download(tab, problems, file):
     problems.clear()
 
 
-def test_a_download_that_is_cut_short_fails(tab, book):
+def test_each_download_that_is_cut_short_once_is_fetched_again(tab, book, problems):
+    book.cut_off = {path.name: 1 for path in book.directory.glob("assets/rollbook/python/*")}
+    request = {"ask": "odds", "rule": "rare", "inputs": {}, "form": "json"}
+    assert tab.evaluate("(request) => python.ask(request)", request)["data"][0]["value"] == 2
+    assert not any(book.cut_off.values())
+    problems.clear()
+
+
+def test_a_set_has_one_order_for_every_reader(tab, book, browser):
+    with browser.new_context(service_workers="block") as context:
+        other = context.new_page()
+        other.goto(book.url)
+        other.evaluate(HELPERS, book.url)
+        assert other.evaluate("roll('names')") == tab.evaluate("roll('names')")
+
+
+def test_a_download_that_is_always_cut_short_fails(tab, book):
     [wasm] = book.directory.rglob("wasm.*")
     tab.route("**/wasm.*", lambda route: route.fulfill(body=wasm.read_bytes()[:100_000]))
     tab.evaluate("python.start()")

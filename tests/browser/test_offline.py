@@ -10,7 +10,7 @@ import rollbook_site
 from browser.books import build, publish
 from browser.chromium import find
 from browser.server import Server
-from browser.waiting import until
+from browser.waiting import SNAPSHOT_IS_SAVED, until
 
 RULE = """\
 from rollbook import Dice, rule
@@ -79,7 +79,7 @@ def disconnect(page, server):
     """Leave the reader with nothing but the service worker's copy."""
     server.reachable = False
     page.evaluate("""async () => {
-      for (const name of await caches.keys()) if (name.includes(" python ")) await caches.delete(name);
+      for (const name of await caches.keys()) if (name.includes(" python")) await caches.delete(name);
     }""")
     page.context.new_cdp_session(page).send("Network.clearBrowserCache")
 
@@ -92,6 +92,50 @@ def test_every_page_and_roller_works_offline_after_one_visit(reader, host):
         reader.goto(host.url + address)
         expect_edition(reader, 111)
     follow(reader, "Two")
+    expect_edition(reader, 111)
+
+
+def test_a_copy_that_another_app_clears_is_made_again_and_no_file_in_it_is_cut_short(reader, host):
+    reader.goto(host.url)
+    wait_until_kept(reader, host.url, "Edition 111")
+    reader.evaluate("async () => { for (const name of await caches.keys()) await caches.delete(name); }")
+    host.lost["/game/two/index.html"] = 1000
+    host.cut_off = {path.name: 1 for path in host.directory.glob("assets/rollbook/python/*")}
+    reader.context.new_cdp_session(reader).send("Network.clearBrowserCache")
+    follow(reader, "One")
+    expect(reader.locator("footer")).to_contain_text("not yet saved")
+    host.lost.clear()
+    follow(reader, "Two")
+    expect(reader.locator("footer")).to_contain_text("is saved for offline use")
+    disconnect(reader, host)
+    reader.goto(f"{host.url}two/")
+    expect_edition(reader, 111)
+
+
+STORED = """async () => {
+  const files = [];
+  for (const name of await caches.keys()) {
+    const cache = await caches.open(name);
+    for (const key of await cache.keys()) if ((await (await cache.match(key)).blob()).size) files.push(key.url);
+  }
+  return files;
+}"""
+
+
+def test_a_book_at_several_paths_keeps_one_runtime_and_no_copy_of_an_upload_that_is_gone(reader, host):
+    built = host.directory.rename(host.directory.with_name("built"))
+    for upload in "123":
+        shutil.copytree(built, host.directory / upload)
+        if upload == "3":
+            shutil.rmtree(host.directory / "1")
+        reader.goto(f"{host.url}{upload}/")
+        wait_until_kept(reader, f"{host.url}{upload}/", "Edition 111")
+        until(reader, SNAPSHOT_IS_SAVED)
+    files = reader.evaluate(STORED)
+    assert [sum(f"/{role}." in file for file in files) for role in ("wasm", "later", "snapshot")] == [2, 1, 1]
+    assert [f"{host.url}{upload}/index.html" in files for upload in "123"] == [False, True, True]
+    disconnect(reader, host)
+    reader.goto(f"{host.url}2/two/")
     expect_edition(reader, 111)
 
 

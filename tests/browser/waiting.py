@@ -6,7 +6,7 @@ from playwright.sync_api import BrowserContext, Page
 
 TRIES = 600
 SNAPSHOT_IS_SAVED = """async () => {
-  const saved = await (await caches.open((await caches.keys())[0])).keys();
+  const saved = await (await caches.open("rollbook python")).keys();
   return saved.some((key) => key.url.includes("snapshot"));
 }"""
 

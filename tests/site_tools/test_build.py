@@ -111,5 +111,5 @@ def test_serve_follows_a_saved_rule_or_template_and_outlives_a_broken_rule(book)
             page_with("New foot")
         finally:
             server.terminate()
-    assert len({re.search(r"book\.\w+\.xz", page)[0] for page in (first, second)}) == 2
+    assert len({re.search(r"book\.\w+\.bin", page)[0] for page in (first, second)}) == 2
     assert "webmanifest" not in first

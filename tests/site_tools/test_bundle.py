@@ -165,10 +165,35 @@ def test_the_manifest_names_the_book_and_its_icons(tmp_path):
 
 
 def test_a_books_own_icon_stays_and_a_large_download_is_not_copied(tmp_path):
-    write_folder(
-        tmp_path, {"assets/rollbook/icon.png": b"mine", "book.pdf": bytes(10_000_001), "map.pdf": b""}
-    )
+    files = {"index.html": b"<a href=book.pdf></a><a href=map.pdf></a>", "map.pdf": b""}
+    write_folder(tmp_path, files | {"assets/rollbook/icon.png": b"mine", "book.pdf": bytes(10_000_001)})
     write_offline(tmp_path, "Book")
     site = read_folder(tmp_path)
     assert site["assets/rollbook/icon.png"] == b"mine"
     assert re.findall(rb"\w+\.pdf", site["service-worker.js"]) == [b"map.pdf"]
+
+
+def test_only_what_links_lead_to_is_copied_for_offline_use(tmp_path):
+    linked = {
+        "index.html": """<a href="a/#top">secret.pdf</a> <img srcset="1.png 1x, 2.png 2x" alt="secret.png">
+            <a href='https://example.com/game/b.html?x=1'></a> <a href="https://example.org/game/secret.pdf">
+            <!-- <a href="secret.pdf"> --> <code>&lt;a href="secret.pdf"&gt; url(secret.png)</code>""",
+        "a/index.html": '<a href="../%C3%A9p%C3%A9e%20&amp;%20co.pdf"><p style="background: url(/game/3.png)">',
+        "b.html": "<style>p { background: url('4.png') }</style><video poster=5.png>",
+        "css/own.css": 'p { src: url("../font.woff2") }',
+        "js/own.js": 'fetch("data/names.json")',
+        "search/search_index.json": '{"docs": [{"location": "found/#a", "text": "secret.pdf"}]}',
+        "sitemap.xml": "<loc>https://example.com/game/gm/</loc>",
+    }
+    linked |= dict.fromkeys(["épée & co.pdf", "font.woff2", "data/names.json", "found/index.html"], "")
+    linked |= {f"{number}.png": "" for number in range(1, 6)}
+    unlinked = {
+        "secret.pdf": "",
+        "secret.png": "",
+        "a/1.png": "",
+        "gm/index.html": '<a href="../secret.pdf">',
+    }
+    write_folder(tmp_path, {name: text.encode() for name, text in (linked | unlinked).items()})
+    write_offline(tmp_path, "Book", "https://example.com/game/")
+    paths = json.loads(re.search(r'"paths": (\[.*?\])', (tmp_path / "service-worker.js").read_text())[1])
+    assert set(paths) == {*linked, "manifest.webmanifest", "assets/rollbook/icon.png"}

@@ -35,7 +35,7 @@ def test_every_check_of_the_compiler_passes_in_the_browsers_python():
         role: published.files[f"assets/rollbook/{path}"] for role, path in published.config["files"].items()
     }
     files = {f"tests/engine/{name}": text for name, text in read_folder(TESTS / "engine", "*.py").items()}
-    files |= {f"{role}.xz": parts[role] for role in ("later", "extras")}
+    files |= {f"{role}.bin": parts[role] for role in ("later", "extras")}
     files |= {role: lzma.decompress(parts[role]) for role in ("book", "engine")}
     files |= {"python_stdlib.zip": lzma.decompress(parts["stdlib"]), "checks.py": SCRIPT}
 

@@ -39,7 +39,7 @@ def test_a_blogs_excerpts_and_search_show_a_book_and_no_draft_is_published(tmp_p
     found = json.loads(read("search/search_index.json"))["docs"]
     assert [each["location"] for each in found if "pizza" in each["text"]] == ["blog/2026/01/01/news/#gossip"]
     assert "Print the book" in [each["title"] for each in found]
-    (bundle,) = (lzma.decompress(path.read_bytes()) for path in tmp_path.glob("site/**/book.*.xz"))
+    (bundle,) = (lzma.decompress(path.read_bytes()) for path in tmp_path.glob("site/**/book.*.bin"))
     assert (b"pizza" in bundle, b"butler" in bundle) == (True, False)
 
 

@@ -154,7 +154,7 @@ def test_a_new_book_publishes_no_draft_no_comment_and_neither_of_our_games(rollb
     write_folder(book, {name: text.encode() for name, text in files.items()})
     build(book, book / "site", "http://127.0.0.1/")
 
-    unpack = {"xz": lzma.decompress, "gz": gzip.decompress}
+    unpack = {"bin": lzma.decompress, "gz": gzip.decompress}
     site = {
         name: unpack.get(name.rpartition(".")[2], bytes)(content)
         for name, content in read_folder(book / "site").items()

@@ -99,7 +99,7 @@ def test_a_failure_in_pyodide_is_one_sentence():
 
 def test_the_first_roll_waits_for_neither_the_exact_engine_nor_rare_modules():
     shared = runtime()
-    first = unzipped(lzma.decompress(shared.files["stdlib.xz"]))
+    first = unzipped(lzma.decompress(shared.files["stdlib.bin"]))
     assert "json/__init__.pyc" in first
     assert "fractions.pyc" in shared.engine
     assert {"statistics.pyc", "encodings/koi8_r.pyc"} <= set(shared.extras)
@@ -141,5 +141,5 @@ def test_bytecode_made_afresh_is_the_same_and_names_no_folder(tmp_path, monkeypa
         if files:
             cache.store(key, files)
     assert runtime() == usual
-    for content in (lzma.decompress(usual.files["stdlib.xz"]), *usual.engine.values(), *usual.later.values()):
+    for content in (lzma.decompress(usual.files["stdlib.bin"]), *usual.engine.values(), *usual.later.values()):
         assert os.fsencode(pyodide.GUEST.parents[3]) not in content

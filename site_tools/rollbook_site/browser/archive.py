@@ -5,6 +5,7 @@ import io
 import lzma
 import marshal
 import zipfile
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -29,6 +30,11 @@ def fingerprint(*parts: str | bytes | Mapping[str, bytes]) -> str:
             part = fingerprint(*(item for pair in sorted(part.items()) for item in pair))
         digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
     return digest.hexdigest()[:16]
+
+
+def stamp(content: bytes) -> str:
+    """A fingerprint that ends in a checksum, so that `downloads.js` can check a file against its name."""
+    return f"{fingerprint(content)[:8]}{zlib.crc32(content):08x}"
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

@@ -12,14 +12,15 @@ from typing import Any
 from rollbook.book.rule_files import PACKAGE, rule_files
 from rollbook.core import language
 from rollbook.core.errors import RollbookError
-from rollbook_site.browser.archive import Files, fingerprint, packed, read_folder, unpacked, xz
+from rollbook_site.browser.archive import Files, fingerprint, packed, read_folder, stamp, unpacked, xz
 from rollbook_site.browser.assets import ASSETS
 from rollbook_site.browser.needs import needed, unit_of
 from rollbook_site.browser.runtime import Runtime, compressed, is_code_of, runtime
 from rollbook_site.browser.source import imports, without_comments, without_docstrings
 from rollbook_site.browser.trials import Trial, try_out
 
-FIRST_ROLL = ("wasm.xz", "stdlib.xz", "engine.xz", "book.xz")
+FIRST_ROLL = ("wasm.bin", "stdlib.bin", "engine.bin", "book.bin")
+"""These are packed with xz, an ending that some hosts refuse."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def publish(
     paths = {}
     for name, content in sorted(parts.items()):
         role, suffix = name.split(".")
-        paths[role] = f"python/{role}.{fingerprint(content)}.{suffix}"
+        paths[role] = f"python/{role}.{stamp(content)}.{suffix}"
         files[f"{ASSETS}/{paths[role]}"] = content
     size = sum(len(parts[name]) for name in FIRST_ROLL)
     config = {"edition": fingerprint(*paths.values()), "files": paths, "size": size, "lock": shared.lock}
@@ -74,15 +75,15 @@ def parts_of(
     later = shared.later | {file: text for file, text in games.items() if file not in engine}
     contents = {**loading, "parts": {"extras": shared.extras, "later": sorted(later)}}
     book = own | {"contents.json": json.dumps(contents).encode()}
-    parts = shared.files | {"book.xz": xz(packed(book)), "later.xz": compressed(packed(later))}
+    parts = shared.files | {"book.bin": xz(packed(book)), "later.bin": compressed(packed(later))}
     # The pages' tables are plain data that the host has checked. One that rolls a rule is in its own trial.
     code = json.dumps(contents | {"given": {**loading["given"], "tables": None}})
     loaded = try_out(parts, engine, trials, fingerprint(shared.files, engine, later, own, code))
     # Whatever the rules import as they load, the first roll has to wait for.
     if wanted := [file for file in (*shared.extras, *later) if is_code_of(file, loaded)]:
-        rare = unpacked(lzma.decompress(shared.files["extras.xz"])) | later
+        rare = unpacked(lzma.decompress(shared.files["extras.bin"])) | later
         engine |= {file: rare[file] for file in wanted}
-    return parts | {"engine.xz": compressed(packed(engine))}
+    return parts | {"engine.bin": compressed(packed(engine))}
 
 
 def data_files(reply: Mapping[str, Any]) -> Files:

@@ -28,7 +28,7 @@ class Runtime:
     games: Files
     """Our games' bytecode and text."""
     extras: list[str]
-    """The rest of the standard library, which is in `extras.xz`."""
+    """The rest of the standard library, which is in `extras.bin`."""
     lock: dict[str, Any]
     """Pyodide's lock file, without the packages."""
     modules: frozenset[str]
@@ -65,9 +65,9 @@ def assemble(sources: Files) -> Files:
         "loader.js": stock["pyodide.mjs"],
         "glue.js": stock["pyodide.asm.mjs"],
         "decoder.js": AS_MODULE % stock["xz-decompress.min.js"],
-        "wasm.xz": compressed(stock["pyodide.asm.wasm"]),
-        "stdlib.xz": compressed(zipped(core)),
-        "extras.xz": compressed(packed(extras)),
+        "wasm.bin": compressed(stock["pyodide.asm.wasm"]),
+        "stdlib.bin": compressed(zipped(core)),
+        "extras.bin": compressed(packed(extras)),
         "engine.zip": zipped(first),
         "later.zip": zipped(later),
         "games.zip": zipped(games),

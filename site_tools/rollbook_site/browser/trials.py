@@ -21,9 +21,9 @@ def try_out(parts: Files, engine: Files, trials: Sequence[Trial], version: str) 
     places = {json.dumps(request): place for place, request in reversed(trials)}
     if requests := [request for request in reversed(places) if fingerprint(request) not in passed]:
         files = parts | {
-            "python_stdlib.zip": lzma.decompress(parts["stdlib.xz"]),
+            "python_stdlib.zip": lzma.decompress(parts["stdlib.bin"]),
             "engine": packed(engine),
-            "book": lzma.decompress(parts["book.xz"]),
+            "book": lzma.decompress(parts["book.bin"]),
             "requests.json": json.dumps(requests).encode(),
         }
         outcome = pyodide.run("trial.py", files)

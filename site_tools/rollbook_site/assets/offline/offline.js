@@ -22,6 +22,13 @@ if ("serviceWorker" in navigator) {
   onEachPage(check);
   addEventListener("online", check);
   document.addEventListener("visibilitychange", () => document.hidden || check());
+  navigator.serviceWorker.addEventListener("controllerchange", check);
+  navigator.serviceWorker.addEventListener("message", ({ data }) => {
+    if (data?.rollbook === "saving") showSaving();
+    if (data?.rollbook === "saved") showSaved();
+    if (data?.rollbook === "failed") failed();
+  });
+  navigator.serviceWorker.startMessages();
   whenSettled(() => {
     hasRolled = true;
     check();
@@ -42,7 +49,7 @@ async function bringUpToDate() {
   // A preview must be rid of a built book that was once served at its address.
   if (!config || config.preview) return void await kept?.unregister();
   if (kept) {
-    showSaved();
+    kept.active?.postMessage("How does the copy stand?");
     return void await kept.update().catch(() => {});
   }
   if (!hasRolled && !(await caches.keys()).some((name) => name.startsWith(CACHES))) return;
@@ -52,7 +59,7 @@ async function bringUpToDate() {
 
 /** @param {ServiceWorker} worker The first one, which is making the copy. */
 function follow(worker) {
-  show("saving", say("Saving the book for offline use…"));
+  showSaving();
   worker.onstatechange = () => {
     if (worker.state === "redundant") return failed();
     if (worker.state !== "activated") return;
@@ -67,6 +74,10 @@ function failed() {
   show("failed", say("The book is not yet saved for offline use. It will be when the connection allows."));
   clearTimeout(retry);
   retry = setTimeout(check, FIRST_RETRY_MS * 2 ** Math.min(failures++, 8));
+}
+
+function showSaving() {
+  show("saving", say("Saving the book for offline use…"));
 }
 
 function showSaved() {

@@ -49,7 +49,8 @@ async function serve(config, downloads) {
   };
   const [rules, pyodide] = await Promise.all([
     snapshot ? undefined : downloads.rules(),
-    boot(interpreter, { jsglobals, lockFileContents: config.lock }),
+    // With a fixed seed, a set has one order for every reader, so a shared roll has one result.
+    boot(interpreter, { jsglobals, lockFileContents: config.lock, env: { PYTHONHASHSEED: "0" } }),
   ]);
   const python = pyodide.pyimport("rollbook_worker");
   if (rules) {

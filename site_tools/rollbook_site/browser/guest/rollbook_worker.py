@@ -11,7 +11,7 @@ from _lzma import LZMADecompressor
 from collections.abc import Iterator
 from importlib import import_module
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import CodeType, ModuleType
 
 import js  # type: ignore[import-not-found]
 
@@ -50,7 +50,11 @@ class Parts:
 
     def exec_module(self, module: ModuleType) -> None:
         module.__file__ = self.file_of(module.__name__, ".pyc") or ""
-        exec(marshal.loads(self.read(module.__file__)[PYC_HEADER:]), vars(module))
+        exec(self.get_code(module.__name__), vars(module))
+
+    def get_code(self, name: str) -> CodeType:
+        code: CodeType = marshal.loads(self.read(self.file_of(name, ".pyc") or "")[PYC_HEADER:])
+        return code
 
     def get_source(self, name: str) -> str | None:
         """For `linecache`, since odds are worked out from a rule's text."""

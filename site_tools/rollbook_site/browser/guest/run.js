@@ -8,7 +8,7 @@ const pyodide = await loadPyodide({
   indexURL: Deno.cwd(),
   env: { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1", ...job.env },
   // What worker.js gives to rollbook_worker.py in the browser.
-  jsglobals: { report() {}, fetchPart: (/** @type {string} */ part) => Deno.readFileSync(`${part}.xz`) },
+  jsglobals: { report() {}, fetchPart: (/** @type {string} */ part) => Deno.readFileSync(`${part}.bin`) },
 });
 
 /** @param {string} root @param {string} path */
