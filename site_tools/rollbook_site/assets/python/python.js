@@ -1,5 +1,6 @@
 // The page's side of Python: one worker, a queue of requests for it, and its status.
 
+import { inForce } from "../page/in-force.js";
 import { say } from "../page/language.js";
 
 /**
@@ -82,7 +83,8 @@ export function ask(request, lane) {
   return new Promise((resolve) => {
     const stale = queue.find((job) => lane && job.lane === lane);
     stale?.resolve(null);
-    queue = [...queue.filter((job) => job !== stale), { request: JSON.stringify(request), lane, resolve }];
+    const text = JSON.stringify({ house: inForce.constants, ...request });
+    queue = [...queue.filter((job) => job !== stale), { request: text, lane, resolve }];
     start();
   });
 }
@@ -140,7 +142,7 @@ function advance() {
 
 /** A change of plug-in asks for the odds of every widget on the page. @param {Job} job */
 function isInView({ lane }) {
-  const box = lane instanceof Element && lane.getBoundingClientRect();
+  const box = /** @type {Element | undefined} */ (lane)?.getBoundingClientRect?.();
   return box && box.bottom > 0 && box.top < innerHeight;
 }
 

@@ -1,6 +1,7 @@
 // The log of rolls from every page.
 
 import { element, one } from "../page/dom.js";
+import { inForce } from "../page/in-force.js";
 import { LOCALE, say } from "../page/language.js";
 import * as storage from "../page/storage.js";
 
@@ -19,6 +20,7 @@ const DATES = navigator.language.startsWith(LOCALE) ? navigator.language : LOCAL
 export function record(key, { about, faces, text }) {
   storage.keys(KEY).slice(0, 1 - KEPT).forEach(storage.remove);
   const dice = faces.slice(0, 100).join(" ") + (faces.length > 100 ? " …" : "");
+  if (inForce.said) about = `${about} — ${inForce.said}`;
   return storage.write(key, JSON.stringify({ version: VERSION, time: Date.now(), about, dice, text }));
 }
 

@@ -67,6 +67,9 @@ export class Widget extends HTMLElement {
   /** @param {any} _control */
   changed(_control) {}
 
+  /** Other rules are now in force. The odds are seen to by whoever changed them. */
+  rulesChanged() {}
+
   /** What each button does, by its `data-action`. @returns {Record<string, (button: any) => unknown>} */
   get actions() {
     return { retry, share: (button) => this.#share(button) };
@@ -173,7 +176,7 @@ export class Widget extends HTMLElement {
     const odds = one(this, ".rb-odds");
     odds.ariaBusy = "true";
     this.closeShare();
-    const reply = await this.ask(name, { inputs: readForm(this.form), ...request }, this);
+    const asked = { inputs: readForm(this.form), ...request }, reply = await this.ask(name, asked, this);
     if (!reply) return undefined;
     odds.ariaBusy = null;
     const views = all(odds, "figure").map((figure) => figure.dataset.view);
@@ -182,6 +185,8 @@ export class Widget extends HTMLElement {
     } else redraw(odds, reply.html);
     all(odds, "figure").forEach((figure, index) => showView(figure, views[index] ?? "exactly"));
     offerCells(odds);
+    const detail = { ask: name, spec: this.spec, ...asked };
+    this.dispatchEvent(new CustomEvent("rollbook-odds", { bubbles: true, detail }));
     return reply;
   }
 }

@@ -1,0 +1,12 @@
+// The rules that are in force. They are the book's, unless it offers house rules and the reader has changed one.
+
+export const inForce = {
+  /** Each changed constant's value, for every request. @type {Record<string, string> | undefined} */
+  constants: undefined,
+  /** The changes in the reader's words, or nothing. */
+  said: "",
+  /** What every shared link carries. @type {Record<string, string>} */
+  link: {},
+  /** Whether a widget may follow a link yet. @type {(fields: URLSearchParams) => boolean} */
+  admits: () => true,
+};
