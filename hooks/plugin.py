@@ -20,16 +20,19 @@ from rollbook_site import browser, fences, look, whole_book
 from rollbook_site.book import ENGINE, Book
 from rollbook_site.browser.assets import ASSETS
 from rollbook_site.fences.extension import RollbookExtension
-from rollbook_site.fences.searching import retitled, searchable
+from rollbook_site.fences.searching import retitled
 from rollbook_site.language import THEIRS, catalogue
+from rollbook_site.privacy.account import in_a_line
+from rollbook_site.privacy.widgets import is_locked
 from rollbook_site.project import ProjectError, rules_folder
 
-from . import preview
+from . import preview, search
 from .templates import Templates
 
 if TYPE_CHECKING:  # A build does without the server.
     from mkdocs.livereload import LiveReloadServer
 
+_LOG = get_plugin_logger("rollbook")
 _LAST = -200
 """After the plugins that settle a book's language and its pages, as mkdocs-static-i18n and the blog do."""
 
@@ -40,6 +43,12 @@ def failing_the_build() -> Iterator[None]:
         yield
     except (RollbookError, ProjectError) as error:
         raise PluginError(str(error)) from None
+
+
+def _written(page: Page) -> str:
+    """A page as every plugin has left it. One of them may have kept it from being written."""
+    file = Path(page.file.abs_dest_path)
+    return file.read_bytes().decode() if file.is_file() else ""
 
 
 def _take_back(config: MkDocsConfig) -> None:
@@ -56,18 +65,21 @@ class Settings(base.Config):
     storage = config_options.Optional(config_options.Type(str))
     tables = config_options.Type(bool, default=True)
     dice_in_prose = config_options.Type(bool, default=False)
+    roll_when_locked = config_options.Type(bool, default=False)
 
 
 class RollbookPlugin(BasePlugin[Settings]):
     def __init__(self) -> None:
-        self.book = Book(get_plugin_logger("rollbook").error)
+        self.book = Book(_LOG.error)
         self.pages: list[Page] = []
         self.server: LiveReloadServer | None = None
         self.watched: set[Path] = set()
         self.templates = Templates()
         self.conversions = preview.Conversions()
         self.file_count = 0
-        self.own_content: dict[str, str] = {}
+        self.print_pages: dict[str, str] = {}
+        """Each page with a `whole-book` fence, as search is to see it."""
+        self.drawn: dict[str, Page] = {}
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.book.serving = command == "serve"
@@ -84,6 +96,7 @@ class RollbookPlugin(BasePlugin[Settings]):
             self.look = look.dress(config)
         self.book.open(self.folder)
         self.book.storage = str(settings.get("storage") or "").strip()
+        self.book.rolls_when_locked = settings.get("roll_when_locked") is True
         self.locales = root / THEIRS
         custom = config.mdx_configs.get("pymdownx.superfences", {}).get("custom_fences", [])
         self.extension = RollbookExtension(
@@ -131,19 +144,18 @@ class RollbookPlugin(BasePlugin[Settings]):
         self.extension.page = self.book.page(page.file.src_uri, page.file.content_string, page.url)
         self.conversions.reuse(page, self.extension.page)
 
-    def on_env(self, env: Any, /, *, files: Files, **_: Any) -> None:
+    def on_env(self, env: Any, /, *, files: Files, config: MkDocsConfig) -> None:
         self.extension.page, self.extension.page_of = None, lambda text: self._page_again(text, files)
         env.bytecode_cache = env.bytecode_cache or self.templates
         with failing_the_build():
-            self.book.publish()
-        self.own_content = {}
-        chapters = [
-            whole_book.Chapter(p.file.src_uri, p.url, str(p.title), p.content or "") for p in self.pages
-        ]
+            self.book.check()
+        self.print_pages, self.drawn = {}, {}
+        search.narrow(config, self.print_pages)
         for file in files.documentation_pages():
             if file.page and file.page.content and whole_book.MARK.search(file.page.content):
-                self.own_content[file.src_uri] = retitled(file.page.content, str(file.page.title))
-                file.page.content = whole_book.assemble(file.page.content, file.page.url, chapters)
+                self.print_pages[file.src_uri] = retitled(file.page.content, str(file.page.title))
+                files.remove(file)  # It goes last, to show each page as other plugins have left it.
+                files.append(file)
 
     def _page_again(self, text: str, files: Files) -> fences.Page:
         """For Markdown that is converted a second time, as a blog's post is for its excerpt."""
@@ -155,27 +167,36 @@ class RollbookPlugin(BasePlugin[Settings]):
         return self.book.scrap(next((page.file.src_uri for page in same), ""), text)
 
     @event_priority(100)
-    def _hide_from_search(self, context: Any, /, *, page: Page, **_: Any) -> None:
-        """The whole book is found on its own pages, and not again on the one that prints it."""
-        self.content = page.content
-        page.content = searchable(self.own_content.get(page.file.src_uri, page.content or ""))
+    def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        self.drawn[page.file.src_uri] = page
+        if page.file.src_uri in self.print_pages:
+            chapters = [
+                whole_book.Chapter(each.file.src_uri, each.url, str(each.title), each.content or "")
+                for each in self.pages
+                if each.file.src_uri not in self.print_pages
+                and not is_locked(each.content or "", _written(each))
+            ]
+            page.content = whole_book.assemble(page.content or "", page.url, chapters)
 
-    @event_priority(-100)
-    def _restore(self, context: Any, /, *, page: Page, **_: Any) -> None:
-        page.content = self.content
-
-    on_page_context = CombinedEvent(_hide_from_search, _restore)
-
-    def on_post_page(self, output: str, /, *, page: Page, **_: Any) -> str:
-        return self.book.finish_page(output, get_relative_url(".", page.url), self.scripts)
-
-    @event_priority(100)  # Before a plugin starts on another language.
+    @event_priority(200)  # Before a plugin starts on another language, or packs or signs the pages.
     def _write_rules(self, *, config: MkDocsConfig) -> None:
+        """Only now is it known which widgets reach the reader, and so which rules each page is to name."""
+        outputs = {name: _written(page) for name, page in self.drawn.items()}
+        with failing_the_build():
+            self.book.publish(outputs)
+        for name, page in self.drawn.items():
+            if output := outputs[name]:
+                finished = self.book.finish_page(output, get_relative_url(".", page.url), self.scripts)
+                Path(page.file.abs_dest_path).write_bytes(finished.encode())
         self.book.write(Path(config.site_dir))
+        # For `rollbook published`. A book in several languages is built once for each.
+        vars(config).setdefault("rollbook", []).append((self.book.account, self.book.remarks))
+        for line in (in_a_line(self.book.account), *self.book.remarks):
+            _LOG.info(line)
 
     @event_priority(_LAST)  # The offline copy lists every file, so other plugins must have written theirs.
     def _write_offline(self, *, config: MkDocsConfig) -> None:
-        self.book.write_offline(Path(config.site_dir), config.site_name)
+        self.book.write_offline(Path(config.site_dir), config.site_name, config.site_url or "")
 
     on_post_build = CombinedEvent(_write_rules, _write_offline)
 

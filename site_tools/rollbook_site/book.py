@@ -3,11 +3,12 @@
 import html
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import rollbook
+from rollbook.book.html.tappable import TRIAL
 from rollbook.book.library import GAMES
 from rollbook.book.rule_files import rule_files
 from rollbook.core import language
@@ -18,6 +19,9 @@ from rollbook_site import browser
 from rollbook_site.browser.archive import fingerprint, write_folder
 from rollbook_site.contents import contents, fence_requests
 from rollbook_site.fences.page import Page
+from rollbook_site.privacy.account import Item
+from rollbook_site.privacy.demands import Demands
+from rollbook_site.privacy.widgets import Asking
 from rollbook_site.rules import Rules
 
 ENGINE = Path(rollbook.__file__).parent
@@ -29,8 +33,10 @@ class Book:
     """While `serving`, a fault is shown in the page and passed to `warn`, so that the server lives on."""
 
     def __init__(self, warn: Callable[[str], None]) -> None:
-        self.serving = self.printing = False
+        self.serving = self.printing = self.rolls_when_locked = False
         self.storage = ""
+        self.account: list[Item] = []
+        self.remarks: list[str] = []
         self._warn = warn
         self._rules = Rules(None)
         self._version = ""
@@ -103,38 +109,60 @@ class Book:
         return self._replies.keep(key, reply, len(key) + len(reply.get("html", "")) * 2)
 
     def page(self, name: str, source: str, url: str) -> Page:
-        self._pages.append(Page(name, source, self._ask, url, self._neighbours))
+        self._pages.append(Page(name, source, Asking(self._ask), url, self._neighbours))
         return self._pages[-1]
 
     def scrap(self, name: str, source: str) -> Page:
         """A page whose faults and needs have been noted already."""
         return Page(name, source, self._ask, neighbours=self._neighbours)
 
-    def _published_tables(self) -> list[dict[str, Any]]:
+    def _published_tables(self, tables: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         """Only those that a page shows. One that came from another file has no name."""
-        shown = {table["key"]: table for page in self._pages for table in page.tables}
+        shown = {table["key"]: table for table in tables}
         named = [
             table | {"rows": shown[table["key"]]["rows"]} for table in self._tables if table["key"] in shown
         ]
         known = {table["key"] for table in named}
         return named + [table | {"name": ""} for key, table in shown.items() if key not in known]
 
-    def publish(self) -> None:
-        """Bundle the rules, once every page has said what it will ask of them."""
-        trials = [trial for page in self._pages for trial in page.trials]
+    def check(self) -> None:
+        """Report the faults of every page, now that all are converted."""
         if errors := "\n".join(error for page in self._pages for error in page.errors if self._loaded):
             if not self.serving:
                 raise RollbookError(errors)
             self._warn(errors)
-        if not trials or not self._loaded or self.printing:
+
+    def publish(self, outputs: Mapping[str, str]) -> None:
+        """Bundle what the widgets need. `outputs` has each page as its readers get it, by its name."""
+        self.account, self.remarks = [], []
+        if not any(page.trials for page in self._pages) or not self._loaded or self.printing:
             return
-        uses = {module for page in self._pages for module in page.uses}
-        games = sorted(name.removeprefix(f"{GAMES}.") for name in uses if name.startswith(GAMES))
-        given = {"games": games, "tables": self._published_tables()}
+        wanted = Demands()
+        for page in self._pages:
+            wanted.add(page, None if self.rolls_when_locked else outputs.get(page.name, ""))
+        if wanted.hidden:
+            self.remarks.append(
+                f"Another plugin hides widgets in {', '.join(wanted.hidden)}. What only they need is not "
+                "published, so they cannot roll. To publish it, set roll_when_locked: true."
+            )
+        games = sorted(name.removeprefix(f"{GAMES}.") for name in wanted.uses if name.startswith(GAMES))
+        tables = self._published_tables([table for _, table in wanted.tables.values()])
         try:
-            self._published = browser.publish(self._rules.folder, trials, given, uses, ask=self._rules.ask)
+            self._published = browser.publish(
+                self._rules.folder,
+                wanted.trials or [("", TRIAL)],
+                {"games": games, "tables": tables},
+                wanted.uses,
+                self._rules.ask,
+                [] if self.serving else wanted.checks(),
+            )
         except RollbookError as error:
-            self._fail(str(error))
+            self._fail(" ".join([str(error), *self.remarks]))
+            return
+        self.account = self._published.account + [
+            Item("table", table["name"] or table["title"], f"{wanted.tables[table['key']][0]} shows it")
+            for table in tables
+        ]
 
     def finish_page(self, output: str, base: str, scripts: browser.Scripts) -> str:
         if self._published:
@@ -151,9 +179,9 @@ class Book:
         if self._published:
             write_folder(site, self._published.files)
 
-    def write_offline(self, site: Path, name: str) -> None:
+    def write_offline(self, site: Path, name: str, url: str) -> None:
         if self._published and not self.serving:
-            browser.write_offline(site, name)
+            browser.write_offline(site, name, url)
 
     def close(self) -> None:
         self._rules.close()

@@ -125,7 +125,12 @@ def main() -> None:
             continue
         for request in message:
             watchdog.wind()
-            reply = requests.answer(request)
+            if request["ask"].startswith("privacy."):
+                from rollbook_site.privacy import questions
+
+                reply = questions.answer(request)
+            else:
+                reply = requests.answer(request)
             watchdog.rest()
             send(reply)
     return None

@@ -17,7 +17,8 @@ markdown_extensions: [pymdownx.details, pymdownx.superfences, {{pymdownx.tabbed:
 """
 
 
-def build(book: Path, site: Path, url: str) -> None:
+def build(book: Path, site: Path, url: str) -> str:
+    """Gives what the build said."""
     done = subprocess.run(
         [sys.executable, "-m", "mkdocs", "build", "--site-dir", str(site)],
         cwd=book,
@@ -27,6 +28,7 @@ def build(book: Path, site: Path, url: str) -> None:
         check=False,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+    return done.stderr
 
 
 def publish(book: Path, url: str, pages: dict[str, str], rules: dict[str, str], settings: str = "") -> None:

@@ -152,6 +152,43 @@ def test_diff_follows_a_moved_page_and_lists_edited_numbers(rollbook, committed)
     )
 
 
+@pytest.mark.parametrize("widget", ["```roller\nrule: hit\n```", "[[roll hit]]"])
+def test_diff_compares_every_field_of_a_roller_and_names_an_edit_that_no_figure_shows(
+    rollbook, tmp_path, widget
+):
+    source = "from collections import namedtuple\nfrom rollbook import rule\nHit = namedtuple('Hit', 'a b noise')\n"
+    source += (
+        "@rule\ndef hit(dice, bonus: int = 0):\n    return Hit(1, 2, dice.roll(1, {}).total() + bonus * {})"
+    )
+    for folder in ("docs", "rules"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "docs/index.md").write_text(widget)
+    (tmp_path / "rules/game.py").write_text(source.format(4, 1))
+    for command in ("init -q", "add .", "-c user.name=A -c user.email=a@example.com commit -qm Start"):
+        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
+    (tmp_path / "rules/game.py").write_text(source.format(6, 1))
+    assert "2.5 → 3.5" in " ".join(rollbook("diff").stdout.split())
+    (tmp_path / "rules/game.py").write_text(source.format(4, 2))
+    assert "game.py changed" in rollbook("diff").stderr
+
+
+def test_a_number_that_german_reads_in_two_ways_is_refused_wherever_it_is_typed(rollbook, tmp_path):
+    (tmp_path / "mkdocs.yml").write_text("theme: {language: de}")
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules/gear.csv").write_text("name,weight\nAxe,1.125")
+    (tmp_path / "rules/game.py").write_text(
+        "from typing import Literal, NamedTuple\nfrom rollbook import data, rule\n"
+        "class Gear(NamedTuple):\n    name: str\n    weight: float\nGEAR = data('gear.csv', Gear)\n"
+        "@rule\ndef buy(dice, cost: int = 1, rate: float = 1, coin: Literal[2, 2000] = 2, bare=None):\n"
+        "    return cost * rate * GEAR[0].weight"
+    )
+    for words in (["cost=2.000"], ["coin=2.000"], ["bare=2.000"], ["rate=1,2.000"], ["--chance", ">= 2.000"]):
+        assert re.search(r"2\.000 .* 2000 \w+ 2\b", rollbook("odds", "buy", *words).stderr)
+    assert json.loads(rollbook("roll", "buy", "cost=2.000,0", "rate=0.125", "--json").stdout) == {
+        "result": 281.25
+    }
+
+
 def test_diff_names_a_ref_that_does_not_exist(rollbook, committed):
     assert "no commit 'nowhere'" in rollbook("diff", "nowhere", cwd=committed).stderr
 

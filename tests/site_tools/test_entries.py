@@ -1,11 +1,14 @@
 """A data file in a book: the `entries` fence, `[[value]]`, and what is published of it."""
 
+import ast
 import json
 import re
 import runpy
 import subprocess
+import sys
 from dataclasses import make_dataclass
 from html import unescape
+from types import ModuleType
 
 import pytest
 from markdown import Markdown
@@ -15,6 +18,8 @@ from rollbook.book.html.entries import as_blocks
 from rollbook_site import project
 from rollbook_site.book import Book
 from rollbook_site.fences import Page, RollbookExtension
+from rollbook_site.privacy.fields import read_by
+from rollbook_site.privacy.scopes import walk
 from rollbook_site.rules import Rules
 
 BEASTS = """\
@@ -173,28 +178,80 @@ def test_a_saved_edit_to_the_file_is_in_the_next_build(tmp_path):
         book.close()
 
 
-def published(folder, trials=(), modules=("rules.game",)):
+def published(folder, spec=None, modules=("rules.game",)):
+    trials = [("a.md", {"ask": "roller.roll", "spec": {"rule": "meet"} | (spec or {})})]
     with Rules(folder) as rules:
-        return rules.ask({"ask": "entries.published", "trials": trials, "modules": modules})["files"]
+        return rules.ask({"ask": "privacy.published", "trials": trials, "modules": modules})["files"]
 
 
 @pytest.mark.parametrize(
-    ("more", "trials", "has_lore"),
+    ("more", "spec", "has_lore"),
     [
-        ("", [], False),
-        ("HERO = Beast('Me', 3, Notation('1d4'))", [], False),
-        ("def tell(beast): return beast.lore", [], True),
-        ("def tell(beast, key): return getattr(beast, key)", [], True),
-        ("@rule\ndef meet(dice) -> tuple[Beast, int]: return BEASTS[0], 1", [], True),
-        ("@rule\ndef meet(dice): return dice.roll(1, BEASTS).faces()", [], True),
-        ("@rule\ndef meet(dice): return dice.roll(1, BEASTS).faces()[0].hp", [], False),
-        ("", [{"spec": {"of": ["Lore"]}}], True),
-        ("", [{"spec": {"title": "Lore of beasts"}}], False),
+        ("", {}, False),
+        ("@rule\ndef meet(dice) -> tuple[Beast, int]: return BEASTS[0], 1", {}, True),
+        ("@rule\ndef unused(dice) -> Beast: return BEASTS[0]", {}, False),
+        ("@rule\ndef meet(dice, n: int): return dice.roll(1, BEASTS).faces()", {}, True),
+        ("@rule\ndef meet(dice): return dice.roll(1, BEASTS).faces()[0].hp", {"title": "Lore"}, False),
+        ("", {"of": ["Lore"]}, True),
     ],
 )
-def test_a_field_is_published_only_if_it_can_be_needed(tmp_path, more, trials, has_lore):
-    text = json.dumps(published(write(tmp_path, RULES + more), trials))
+def test_a_field_is_published_only_if_it_can_be_needed(tmp_path, more, spec, has_lore):
+    text = json.dumps(published(write(tmp_path, RULES + more), spec))
     assert ("2d4" in text, "LORE" in text, "NOTE" in text) == (True, has_lore, False)
+
+
+NEIGHBOURS = """
+@dataclass(frozen=True)
+class Spell:
+    lore: str = ""
+    def tell(self): return self.lore
+SPELLS = (Spell(),)
+def best() -> Spell: ...
+"""
+READS = [
+    "def f(beast): return beast.lore",
+    "def f(beast: Beast | None): return beast.lore.upper()",
+    "def f(thing: 'Unknown'): return thing.lore",
+    "def f(x: Spell):\n    x = BEASTS[0]\n    return x.lore",
+    "def f(x: Spell): return [x.lore for x in BEASTS]",
+    "def f(x: Spell): return lambda x: x.lore",
+    "x = SPELLS[0]\ndef g():\n    global x\n    x = BEASTS[0]\ndef f(): return x.lore",
+    "for x in (*BEASTS, *SPELLS): x.lore",
+    "SEEN = []\ndef f(): return SEEN[0].lore",
+    "def f(beast, key): return getattr(beast, key)",
+    "from operator import attrgetter as get\nf = get('lore')",
+    "def f(beast):\n    from dataclasses import asdict\n    return asdict(beast)",
+    "def f(): return list(map(vars, BEASTS))",
+    "def f(beast): return '{0.lore}'.format(beast)",
+    "def f(beast):\n    match beast:\n        case Beast(lore='x'): return 1",
+    "class Boss(Beast):\n    def f(self): return super().lore",
+    "class Tool:\n    @staticmethod\n    def f(beast): return beast.lore",
+]
+ONLY_LOOKS_ALIKE = [
+    "HERO = Beast('Me', 3, Notation('1d4'))",
+    "def f(dice): dice.lore('x')",
+    "def f(dice: Dice): return dice.lore",
+    "def f(fields, vars, repr): return fields, vars, repr(1), fields.getattr",
+    "fields = vars = 3\nlore = vars",
+    "def f(): return {'lore': 'See the book.lore'}",
+    "def f(spell: Spell | None): return spell.lore, getattr(spell, 'a' + 'b'), repr(spell)",
+    "def f(): return [each.lore for each in SPELLS], SPELLS[0].lore, Spell().lore, best().lore",
+    "def f(dice):\n    spell: Spell = dice.roll(1, SPELLS).faces()[0]\n    return spell.lore",
+    "def f(beast): return getattr(beast, 'hp')",
+    "class Tale:\n    lore = 1\nx = Tale.lore",
+]
+
+
+@pytest.mark.parametrize("more", READS + ONLY_LOOKS_ALIKE)
+def test_a_name_that_only_looks_like_a_field_does_not_read_it(monkeypatch, more):
+    source = (
+        RULES.replace('data("beasts.csv", Beast)', "(Beast('Wolf', 1, Notation('d4')),)") + NEIGHBOURS + more
+    )
+    module = ModuleType("game")
+    monkeypatch.setitem(sys.modules, "game", module)
+    exec(source, vars(module))
+    read = read_by(walk(ast.parse(source), module, ()), module.Beast, module.BEASTS)
+    assert ("damage" in read, "lore" in read) == (True, more in READS)
 
 
 def test_a_file_that_only_an_unpublished_module_reads_is_not_published(tmp_path):

@@ -87,7 +87,7 @@ def test_numbers_are_written_as_the_language_writes_them(speak, code, written):
         ("fr", "62.5", "62.5"),
         ("fr", " −1\u202f234,5", "-1234.5"),
         ("fr", "1 000", "1000"),
-        ("de", "1.000", "1000"),
+        ("de", "1.000,5", "1000.5"),
         ("de", "0.125", "0.125"),
         ("de", "62.5", "62.5"),
     ],

@@ -7,15 +7,17 @@ import re
 import subprocess
 import sys
 
+from rollbook_site.browser.archive import read_folder
+
 TABLE = "## {name}\n\n| d2 | A |\n|-|-|\n| 1 | {text} |\n| 2 | two |\n"
 
 
-def build(folder, settings, pages):
+def build(folder, settings, pages, strict=True):
     files = {f"docs/{name}": text for name, text in pages.items()}
     for name, text in (files | {"mkdocs.yml": f"site_name: Book\ntheme: material\n{settings}"}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
-    command = [sys.executable, "-m", "mkdocs", "build", "--strict"]
+    command = [sys.executable, "-m", "mkdocs", "build", *["--strict"] * strict]
     quiet = os.environ | {"NO_MKDOCS_2_WARNING": "1"}
     done = subprocess.run(command, cwd=folder, env=quiet, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -63,3 +65,38 @@ def test_a_book_can_switch_plain_tables_off_and_one_back_on(tmp_path):
     pages = {"index.md": table, "on.md": table.replace("\n\n", "\n\n<!-- rollbook: on -->\n")}
     read = build(tmp_path, "plugins: [rollbook: {tables: false}]", pages)
     assert ["<rollbook-table" in read(name) for name in ("index.html", "on/index.html")] == [False, True]
+
+
+HOOK = """
+def on_page_context(context, page, **_):
+    page.content = page.content.replace("xyzzy word", "a gap")
+"""
+
+
+def test_what_another_plugin_locks_or_cuts_out_is_nowhere_in_the_site(tmp_path):
+    secret = "# Notes\n\nThe xyzzy did it.\n\n[[roll plot]]\n\n"
+    pages = {
+        "index.md": "# Home\n\nA xyzzy word. [[roll d6]]\n\n" + TABLE.format(name="Loot", text="pizza"),
+        "a.md": "# Print\n\n```whole-book\n```",
+        "gm.md": "---\npassword: hunter2\n---\n" + secret + TABLE.format(name="Twist", text="xyzzy"),
+        "injected.md": "---\npassword: hunter2\ninject_id: all\n---\n"
+        + f'<div id="all" markdown>\n{secret}{TABLE.format(name="Turn", text="xyzzy!")}</div>',
+        "../rules/plot.py": "from rollbook import rule\n@rule\ndef plot(dice):\n    return 'xyzzy'",
+        "../hook.py": HOOK,
+    }
+    (tmp_path / "docs").mkdir()
+    read = build(
+        tmp_path,
+        "plugins: [rollbook, search, encryptcontent]\nhooks: [hook.py]\nmarkdown_extensions: [md_in_html]",
+        pages,
+        strict=False,
+    )
+    site = {
+        name: lzma.decompress(content) if "/book." in name else content
+        for name, content in read_folder(tmp_path / "site").items()
+    }
+    # Search has its turn before the hook's, as it would without us.
+    assert [name for name, content in site.items() if b"xyzzy" in content] == ["search/search_index.json"]
+    assert read("search/search_index.json").count("xyzzy") == 1
+    assert ("<rollbook-dice" in read("index.html"), "a gap" in read("a/index.html")) == (True, True)
+    assert [b"pizza" in content for name, content in site.items() if "/book." in name] == [True]

@@ -4,6 +4,7 @@ import ast
 import gzip
 import lzma
 import re
+import sys
 
 import pytest
 
@@ -52,7 +53,9 @@ def published_modules(folder, files, uses=("rules.game",)):
     own = {f"rules/{name}": text.encode() for name, text in ({"game.py": GAME} | files).items()}
     write_folder(folder, own)
     games = {file: text for file, text in runtime().games.items() if file.endswith(".py")}
-    found = needed(own | games, uses, {"folder": str(folder / "rules"), "given": {}, "language": {}})
+    found = needed(
+        own | games, dict.fromkeys(uses, ""), {"folder": str(folder / "rules"), "given": {}, "language": {}}
+    )
     return {name.removeprefix("rules.") for name in found}
 
 
@@ -62,7 +65,6 @@ def test_a_file_that_adds_to_a_needed_one_is_needed_and_one_that_only_reads_it_i
         "entry": "import rules.game as g\ng.WEAPONS['axe'] = [3]",
         "deep": "from .game import WEAPONS\nWEAPONS['knife'].append(2)",
         "closure": "from game import register\nregister('axe')",
-        "bosses": "from game import Beast\nfrom rollbook import data\nBOSSES = data('bosses.csv', Beast)",
         "mapping": "from game import SPELLS\nSPELLS['fire'] = 1",
         "dispatch": "from game import worth\nworth.register(int, abs)",
         "my house-rules": "from game import Monster\nMonster.speed = 3",
@@ -74,6 +76,7 @@ def test_a_file_that_adds_to_a_needed_one_is_needed_and_one_that_only_reads_it_i
         "a_draft": "import slot\nfrom game import attack\nprint(attack.odds(), attack.inputs)\nX = attack.given(bonus=1)",
         "subclass": "from game import Monster\nclass Duke(Monster): pass",
         "caller": "from game import square, worth\nX = square(worth('abc'))",
+        "bosses": "from game import Beast\nfrom rollbook import data\nBOSSES = data('bosses.csv', Beast)",
         "alone": "SECRET = 1",
         "other_game": "from rollbook import Slot\nSPELLS = Slot('spell', int)",
         "other_plug_in": "import game\nfrom other_game import SPELLS\nSPELLS.add('fire', 1)",
@@ -117,7 +120,7 @@ secret"""; AFTER = 2
 class Grade:
     "secret"
 
-def helper(): "secret"; return (1 +  # secret
+def helper(dice=0): "secret"; return (1 +  # secret
     2)
 
 @staticmethod
@@ -132,7 +135,7 @@ def attack(dice):
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_notes_go_and_all_else_keeps_its_meaning_and_its_line(ending):
-    text = without_docstrings(without_comments(NOTES.replace("\n", ending).encode("latin-1")))
+    text = without_docstrings(without_comments(NOTES.replace("\n", ending).encode("latin-1")), (14,))
     assert b"secret" not in text
     module = {}
     exec(text, module)
@@ -166,3 +169,87 @@ def test_a_new_book_publishes_no_draft_no_comment_and_neither_of_our_games(rollb
     assert holding(rb"(?i)xyzzy|star ?cluster|starp[oe]|\btrek|games/\w+/") == []
     assert holding(b"frobozz") == ["mine/index.html", "search/search_index.json"]
     assert [name.split("/")[-1][:5] for name in holding(b"PLUGH")] == ["book."]
+
+
+BESTIARY = '''\
+from dataclasses import dataclass
+from functools import cache
+from rollbook import data, rule
+
+@dataclass(frozen=True)
+class Beast:
+    name: str
+    hp: int
+    note: str = ""
+
+def load(file):
+    return data(file, Beast)
+
+BEASTS = load("beasts.csv")
+
+def wound(dice):
+    """xyzzy"""
+    dice.note("Ouch")
+    return dice.roll(1, 6).total()
+
+@cache
+def bonus():
+    """xyzzy"""
+    return len("__doc__ is only a word")
+
+@rule
+def hunt(dice):
+    """Hunt a beast.
+    \x20
+    xyzzy"""
+    fields = wound(dice) + bonus()
+    return fields + BEASTS[0].hp
+
+@rule
+def plot(dice):
+    """xyzzy"""
+
+@rule
+def bite(dice, beast: Beast = BEASTS[0]):
+    return beast.hp
+'''
+
+
+def test_the_build_and_a_command_say_what_is_published_and_entries_go_only_where_an_input_offers_them(
+    rollbook, tmp_path
+):
+    files = {
+        "mkdocs.yml": "site_name: Book\ntheme: material\nplugins: [rollbook]",
+        "rules/game.py": BESTIARY,
+        "rules/gm_secrets.py": "from game import load\nBOSSES = load('bosses.csv')",
+        "rules/beasts.csv": "name,hp,note\nWolf,6,xyzzy",
+        "rules/bosses.csv": "name,hp\nPlugh,60",
+        "docs/index.md": "# Home\n\n```roller\nrule: hunt\n```\n\n## Loot\n\n| d2 | A |\n|-|-|\n| 1 | a |\n| 2 | b |",
+    }
+    write_folder(tmp_path, {name: text.encode() for name, text in files.items()})
+    said = build(tmp_path, tmp_path / "site", "")
+    assert "1 rule file (game.py), 1 docstring, 1 data file (beasts.csv), 2 fields, 1 table." in said
+    (bundle,) = (lzma.decompress(path.read_bytes()) for path in tmp_path.glob("site/**/book.*.bin"))
+    assert re.findall(b"xyzzy|Plugh|BOSSES|Hunt a", bundle) == [b"Hunt a"]
+
+    (tmp_path / "docs/fight.md").write_text("# Fight\n\n[[roll bite]]")
+    lines = [" ".join(line.split()) for line in rollbook("published").stdout.splitlines()]
+    assert {
+        "gm_secrets.py fight.md, line 3 has an input that offers each Beast in bosses.csv",
+        "game.py: hunt index.md, line 3 shows it",
+        "bosses.csv: hp game.py, line 32 may read it",
+        "loot index.md shows it",
+    } <= set(lines)
+
+
+@pytest.mark.parametrize(("count", "fails"), [(10, sys.version_info < (3, 12)), (8, False)])
+def test_a_figure_that_the_browser_would_not_give_stops_the_build(rollbook, tmp_path, count, fails):
+    files = {
+        "mkdocs.yml": "site_name: Book\ntheme: material\nplugins: [rollbook]",
+        "rules/game.py": "from rollbook import rule\n@rule\ndef full(dice, n: int = 1):\n    return sum([0.1] * n) >= 1",
+        "docs/index.md": f"[[roll full]]\n\n```odds\nrule: full\nrows: {{n: 1..{count}}}\nchance: result = yes\n```",
+    }
+    write_folder(tmp_path, {name: text.encode() for name, text in files.items()})
+    said = rollbook("published").stderr
+    assert bool(re.search(r"index.md.* is 0% in this machine's Python 3.11, and 100% in the", said)) == fails
+    assert fails or not said

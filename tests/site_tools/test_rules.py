@@ -2,6 +2,8 @@
 
 import errno
 import io
+import subprocess
+import sys
 
 import pytest
 
@@ -140,3 +142,16 @@ def test_a_dead_child_is_reported_where_writing_to_it_is_an_invalid_argument(loa
     rules._child.stdin = AsOnWindows()
     assert "crashed" in roll(rules, "hit", pool="2")
     assert roll(rules, "hit", pool="2") == {"damage": 2}
+
+
+@pytest.mark.parametrize("body", ["while True: pass", "9**9**99"])
+def test_a_child_whose_parent_is_killed_ends_whatever_its_rule_is_doing(tmp_path, body):
+    rule = f"import __main__\nfrom rollbook import rule\n__main__.STUCK_SECONDS = 2\n@rule\ndef spin(dice):\n    print('spinning')\n    {body}"
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules/game.py").write_text(rule)
+    command = [sys.executable, "-m", "rollbook_site", "roll", "spin"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as parent:
+        assert parent.stderr.readline() == "spinning\n"
+        parent.kill()
+        # The pipe closes only when the child, which shares it, has ended too.
+        assert parent.communicate(timeout=60) == (None, "")

@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 from rollbook.core.entries import name_of
 from rollbook.core.errors import RollbookError
 from rollbook.core.inputs import REQUIRED, Input, describe, read_inputs
-from rollbook.core.language import say
+from rollbook.core.language import say, unmistakable
 from rollbook.core.values import field_names, label, shown
 
 
@@ -24,7 +24,7 @@ def as_text(value: Any) -> str:
     if (name := name_of(value)) is not None:
         return name
     if isinstance(value, float):
-        return str(value)
+        return unmistakable(str(value))
     return ", ".join(map(as_text, value)) if type(value) in (tuple, frozenset, list) else label(value)
 
 

@@ -15,7 +15,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 from rollbook.core import limits
 from rollbook.core.entries import entries_of, entry_named, has_entries, name_of
 from rollbook.core.errors import RollbookError, clip, unknown
-from rollbook.core.language import later, numeral, plain_number, say, wordings
+from rollbook.core.language import TwoReadings, later, numeral, plain_number, say, wordings
 from rollbook.core.showing import NOTES, is_notes
 from rollbook.core.slot import Slot
 from rollbook.core.spelling import named, spelling
@@ -115,6 +115,8 @@ class Input:
             return self._several(given)
         if get_origin(self.kind) in (Union, UnionType):
             return self._either(given)
+        if self.is_argument and isinstance(given, str):
+            self._typed(given)
         return _guess(given)
 
     @cached_property
@@ -144,10 +146,15 @@ class Input:
             say(message, input=self.label or self.name, given=given, limit=numeral(bound)),
         )
 
+    def _typed(self, given: Any) -> Any:
+        """Text as the number that it is in the book's language, or None."""
+        try:
+            return read_number(plain_number(given)) if isinstance(given, str) else given
+        except TwoReadings as error:
+            raise InputError(f"{self.name}: {error}", f"{self.label or self.name}: {error}") from None
+
     def _number(self, given: Any) -> Any:
-        number: Any = read_number(given) if isinstance(given, str) else given
-        if number is None and isinstance(given, str):  # As the reader's language writes it.
-            number = read_number(plain_number(given))
+        number: Any = self._typed(given)
         if type(number) is not int or self.kind is not int:
             finite = is_number(number) and abs(number) < math.inf
             if self.kind is int and (not finite or number % 1):
@@ -167,7 +174,8 @@ class Input:
         return self.kind(number)
 
     def _option(self, given: Any, options: list[Any]) -> Any:
-        number = read_number(given) if isinstance(given, str) else given
+        is_named = not any(map(is_number, options)) or given in map(label, options)
+        number = None if is_named and isinstance(given, str) else self._typed(given)
         for option in options:
             if (
                 option is given

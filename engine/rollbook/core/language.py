@@ -9,8 +9,14 @@ import re
 from collections.abc import Iterable
 from typing import Any, TypedDict
 
+from rollbook.core.errors import RollbookError
+
 CONTEXT = "\x04"
 """Between a context and its message, as in gettext's own files."""
+
+
+class TwoReadings(RollbookError):
+    """A number such as `2.000` in German."""
 
 
 class Catalogue(TypedDict, total=False):
@@ -97,12 +103,31 @@ def percentage(english: str) -> str:
     return english.removesuffix(digits) + _chosen.get("percent", "{}%").format(numeral(digits))
 
 
+def _reads_two_ways(text: str) -> bool:
+    return _chosen.get("group") == "." and bool(re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", text))
+
+
+def unmistakable(english: str) -> str:
+    """A number that Python has written, in a form that `plain_number` takes for no other."""
+    return english + "0" * _reads_two_ways(english)
+
+
 def plain_number(typed: str) -> str:
     """A number as a person typed it, made ready for `int` or `Fraction`: `−1 234,5` may be `-1234.5`.
 
-    A point is still a decimal point wherever it cannot be this language's mark for thousands.
+    A point is still a decimal point wherever it cannot be this language's mark for thousands. Where
+    it can be either, the number is refused.
     """
     text = typed.strip().replace("−", "-")
+    if _reads_two_ways(text):
+        whole, small = text.replace(".", ""), numeral(text.rstrip("0").rstrip("."))
+        said = say(
+            "{typed} could be {whole} or {small}. Write the one that you mean.",
+            typed=text,
+            whole=whole,
+            small=small,
+        )
+        raise TwoReadings(said)
     decimal, group = _chosen.get("decimal", "."), _chosen.get("group", ",")
     mark = rf"[\s{re.escape(group)}]"
     if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({mark}\d{{3}})+({re.escape(decimal)}\d+)?", text):

@@ -10,6 +10,7 @@ from rollbook.core.dice import Dice
 from rollbook.core.entries import has_entries
 from rollbook.core.errors import RollbookError, clip
 from rollbook.core.inputs import REQUIRED, Input, inputs_of, read_number
+from rollbook.core.language import unmistakable
 from rollbook.entries.headings import Path, item_of
 from rollbook.notation import notation
 
@@ -152,4 +153,4 @@ def _number(text: str, is_whole: bool, decimal: str) -> str:
     number *= Fraction(10) ** (int(exponent or 0) - 2 * len(percent))
     if is_whole and (percent or number % 1):
         return text
-    return str(number) if exponent or percent else sign + digits
+    return str(number) if exponent or percent else unmistakable(sign + digits)

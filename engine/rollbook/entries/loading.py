@@ -46,10 +46,21 @@ def data(file: str | os.PathLike[str], kind: type[T]) -> tuple[T, ...]:
         titles = _titles(contents, kind)
         if in_book:
             cells = [row.cells for row in rows]
-            publishing.offer(in_book, kind, caller["__name__"], cells, entries, contents.decimal)
+            publishing.offer(
+                in_book, kind, _loading() or caller["__name__"], cells, entries, contents.decimal
+            )
     names = tuple(label(getattr(entry, headings.name_field(kind))) for entry in entries)
     listings.setdefault(kind, {})[path] = Listing(name, kind, entries, names, places, titles)
     return entries
+
+
+def _loading() -> str | None:
+    """The rule file that is being loaded. It may read its data through another's helper."""
+    frame: Any = sys._getframe()
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    name: str = frame.f_globals.get("__name__", "") if frame else ""
+    return name if name.startswith("rules.") else None
 
 
 def _check_kind(kind: Any) -> None:

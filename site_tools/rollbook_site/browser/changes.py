@@ -18,7 +18,6 @@ from rollbook import Sheet, Slot
 from rollbook.book import library
 from rollbook.book.rule_files import PACKAGE
 from rollbook.core import language
-from rollbook.core.entries import listings
 from rollbook.core.errors import is_authors
 
 HOLDERS = (Slot, Sheet, ChainMap, FunctionType, SimpleNamespace, UserDict, UserList)
@@ -61,7 +60,6 @@ def parts(value: Any, subclasses: bool) -> Iterator[object]:
 
     if isinstance(value, type) and is_authors(value.__module__):
         yield from attributes(value)
-        yield from listings.get(value, ())  # Its data files, whose entries any input of this class offers.
         yield from type.__subclasses__(value) if subclasses else ()
     elif isinstance(value, HOLDERS) or is_authors(type(value).__module__):
         yield from attributes(value)

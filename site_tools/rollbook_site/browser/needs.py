@@ -26,15 +26,36 @@ def _unit(module: str) -> str:
     return ".".join(module.split(".")[:3]) if module.startswith(f"{GAMES}.") else module
 
 
-def needed(sources: Files, uses: Iterable[str] | None, loading: Mapping[str, Any]) -> set[str]:
+def title_of(unit: str) -> str:
+    """A rule file by its path in the rules folder, or a game by its name."""
+    return (
+        f"{unit.partition('.')[2].replace('.', '/')}.py" if unit.startswith(PACKAGE) else unit.split(".")[-1]
+    )
+
+
+def needed(sources: Files, uses: Mapping[str, str] | None, loading: Mapping[str, Any]) -> dict[str, str]:
     """The units in `uses`, those that they import, and those that fill a slot or change a value in them.
 
-    `loading` is what `changes.py` needs in order to load the rules.
+    Each has its reason, there and here. `loading` is what `changes.py` needs in order to load the rules.
     """
     imported = import_graph(sources)
-    found = reached(imported, imported if uses is None else imported.keys() & map(_unit, uses))
+    starts = dict.fromkeys(imported, "") if uses is None else {_unit(name): uses[name] for name in uses}
+    roots = {unit: why for unit, why in starts.items() if unit in imported}
+    needs, found = graph(sources, loading, reached(imported, roots)), dict(roots)
+    for unit in (waiting := list(roots)):
+        for other in sorted(needs[unit] - found.keys()):
+            how = "{} imports it" if other in imported[unit] else "it adds to {}"
+            roots[other] = roots[unit]
+            found[other] = f"{how.format(title_of(unit))}, and {roots[unit]}"
+            waiting.append(other)
+    return found
+
+
+def graph(sources: Files, loading: Mapping[str, Any], known: Collection[str] = ()) -> dict[str, set[str]]:
+    """For each unit, those that it imports and those that change it, if they are not among the `known`."""
+    imported = import_graph(sources)
     # A file can change only what it imports.
-    suspects = [unit for unit in imported if unit not in found and unit.startswith(PACKAGE)]
+    suspects = [unit for unit in imported if unit not in known and unit.startswith(PACKAGE)]
     reach = {unit: others for unit in suspects if (others := reached(imported, [unit])[:-1])}
     needs = {unit: set(others) for unit, others in imported.items()}
     if reach:
@@ -42,7 +63,7 @@ def needed(sources: Files, uses: Iterable[str] | None, loading: Mapping[str, Any
         job = {"order": reached(imported, reach), "reach": reach, "subclasses": subclasses, **loading}
         for changer, changed in changes(json.dumps(job), fingerprint(sources)):
             needs[changed].add(changer)
-    return set(reached(needs, found))
+    return needs
 
 
 def import_graph(sources: Files) -> Graph:

@@ -2,9 +2,12 @@
 
 import ast
 import io
+import re
 import tokenize
 from functools import lru_cache
 from importlib.util import decode_source
+
+from rollbook_site.privacy.scopes import first_line
 
 remembered = lru_cache(maxsize=1000)
 """A preview publishes again at each save, when most files are as they were."""
@@ -41,13 +44,15 @@ def without_comments(source: bytes) -> bytes:
 
 
 @remembered
-def without_docstrings(source: bytes) -> bytes:
-    """Empty each string that stands alone, but for a rule's first paragraph, which widgets show."""
+def without_docstrings(source: bytes, rule_lines: tuple[int, ...] = ()) -> bytes:
+    """Empty each string that stands alone, but for the first paragraph of each rule on one of these lines."""
     lines = source.split(b"\n")
     nodes = list(ast.walk(ast.parse(source)))
-    summaries = {node.body[0] for node in nodes if isinstance(node, ast.FunctionDef) and may_be_rule(node)}
+    summaries = {
+        node.body[0] for node in nodes if isinstance(node, ast.FunctionDef) and first_line(node) in rule_lines
+    }
     notes = [
-        (node.value, node.value.value.strip().split("\n\n")[0] if node in summaries else "")
+        (node.value, re.split(r"\n\s*\n", node.value.value.strip())[0] if node in summaries else "")
         for node in nodes
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         if isinstance(node.value.value, str)
@@ -60,6 +65,28 @@ def without_docstrings(source: bytes) -> bytes:
     return b"\n".join(lines)
 
 
-def may_be_rule(function: ast.FunctionDef) -> bool:
-    """Whether it has a decorator, or takes dice."""
-    return bool(function.decorator_list) or "dice" in ast.unparse(function.args).lower()
+@remembered
+def docstrings(source: bytes) -> tuple[tuple[str, int], ...]:
+    """The name of whatever has one, with its first line if it is a function."""
+    nodes = ast.walk(ast.parse(source))
+    owners = (node for node in nodes if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef))
+    return tuple(
+        (
+            getattr(node, "name", "the file's own"),
+            first_line(node) if isinstance(node, ast.FunctionDef) else 0,
+        )
+        for node in owners
+        if ast.get_docstring(node)
+    )
+
+
+@remembered
+def line_reading(source: bytes, *attributes: str) -> int | None:
+    """The first that takes one of these from anything."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Attribute(attr=name, ctx=ast.Load()) | ast.alias(name=name) if name in attributes:
+                return node.lineno
+            case ast.Name(id="__doc__") | ast.Constant(value="__doc__") if "__doc__" in attributes:
+                return node.lineno
+    return None

@@ -26,6 +26,7 @@ _COMMANDS = {
     "new": "start a book of your own",
     "diff": "show what changed in the book's odds since a git ref",
     "pdf": "write the book as a PDF, with a cover, contents and bookmarks",
+    "published": "list the rules, data and tables that readers get, and why",
     "words": "write a file in which to translate or change what Rollbook says to readers",
 }
 

@@ -9,18 +9,21 @@ import tempfile
 import zipfile
 from argparse import Namespace
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from markdown import Markdown
 from pymdownx.snippets import SnippetExtension  # type: ignore[import-untyped]
 
+from rollbook.book.figures import Figure
 from rollbook.core.errors import clip
 from rollbook_site import project
 from rollbook_site.book import ENGINE
-from rollbook_site.cli.differences import Change, Table, changes, unmatched, written
 from rollbook_site.cli.progress import Progress
 from rollbook_site.contents import sources
+from rollbook_site.differences import Change, Table, changes, unmatched, written
 from rollbook_site.fences import Page, RollbookExtension
+from rollbook_site.privacy.widgets import Asking
 from rollbook_site.project import Project, ProjectError
 from rollbook_site.rules import Rules
 
@@ -48,17 +51,26 @@ def _read(book: Project, engine: Path | None, progress: Progress) -> tuple[Table
             raise ProjectError(error)
         for name, source in sources(book).items():
             progress(name)
-            extension.page = page = Page(name, source, rules.ask)
+            extension.page = page = Page(name, source, Asking(rules.ask))
             Markdown(
                 extensions=[extension, *_BLOCKS, SnippetExtension(base_path=[book.root, book.docs])]
             ).convert(page.source)
             errors += page.errors
+            page.figures += _of_small_rollers(page)
             seen: Counter[tuple[str, str]] = Counter()
             for figure in page.figures:
                 seen[key := (figure.table, figure.cell)] += 1
                 title = figure.table if seen[key] == 1 else f"{figure.table} ({seen[key]})"
                 tables.setdefault((name, title), {})[figure.cell] = figure
     return tables, errors
+
+
+def _of_small_rollers(page: Page) -> list[Figure]:
+    """A roller in a sentence shows no odds, but it has them."""
+    assert isinstance(page.ask, Asking)
+    specs = [request["spec"] for request, _ in page.ask.asked if request["ask"] == "mark.roll"]
+    replies = (page.ask({"ask": "fence.roller", "spec": spec}) for spec in specs)
+    return [Figure._make(figure) for reply in replies for figure in reply.get("figures", ())]
 
 
 def _engine_with_old_games(top: Path, old: Path) -> Path | None:
@@ -146,6 +158,14 @@ def _is_estimated(table: Table) -> bool:
     return any(figure.rolls for figure in table.values())
 
 
+def _edited(rules: Path, ref: str) -> str:
+    """An edit may move only what no page works out, such as a sheet's moves."""
+    with suppress(ProjectError):  # The rules are outside the repository.
+        names = _git(rules, "diff", "--name-only", "--relative", "-z", "--end-of-options", ref, "--")
+        return ", ".join(filter(None, names.decode(errors="replace").split("\0")))
+    return ""
+
+
 def run_diff(arguments: Namespace) -> str:
     book = project.find(Path.cwd())
     if not book.docs.is_dir():
@@ -165,4 +185,9 @@ def run_diff(arguments: Namespace) -> str:
     ]
     notes += [f"Now fails the build: {error}" for error in errors]
     parts.append("\n".join(f"- {_plain(note)}" if arguments.markdown else note for note in notes))
+    if not any(parts) and book.rules and (edited := _edited(book.rules, arguments.ref)):
+        print(
+            f"{edited} changed. Only the pages' figures and each roller's first odds were compared.",
+            file=sys.stderr,
+        )
     return "\n\n".join(filter(None, parts)) or f"No odds have changed since {arguments.ref}."

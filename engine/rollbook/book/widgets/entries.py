@@ -1,13 +1,9 @@
-"""The `entries` fence, and the request for what the browser needs of a book's data files."""
+"""The `entries` fence."""
 
-import inspect
-import sys
-from collections.abc import Callable, Container, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, get_type_hints
+from typing import Any
 
-from rollbook.book import library
 from rollbook.book.conditions import Condition
 from rollbook.book.constants import attribute_named, find_value, one_named, title_of
 from rollbook.book.html.entries import as_blocks, as_table, finder, rank
@@ -19,13 +15,10 @@ from rollbook.core.language import say
 from rollbook.core.odds import Odds
 from rollbook.core.spelling import spelt
 from rollbook.core.values import field_names, label, order
-from rollbook.entries import publishing
 from rollbook.entries.headings import name_field
-from rollbook.rolling.seeded import SeededDice
 
 _FEW_BLOCKS = 6
 """So many stat blocks are taken in at a glance, and need no filter."""
-_SAMPLES = 20
 
 
 def build(data: Any) -> Built:
@@ -130,42 +123,3 @@ def _sorted(entries: list[Any], spec: Spec) -> list[Any]:
 def _place(value: Any) -> tuple[Any, ...]:
     number = rank(value)
     return order(number if number is not None else value.casefold() if isinstance(value, str) else value)
-
-
-def published(request: dict[str, Any]) -> dict[str, Any]:
-    """`modules` are the rule files that the browser gets, and `trials` are what its widgets ask."""
-    modules = [sys.modules[name] for name in request["modules"] if name in sys.modules]
-    sources = {each.__name__: inspect.getsource(each) for each in modules if getattr(each, "__file__", None)}
-    measured = " ".join(_measured(request["trials"]))
-    return {"files": publishing.published(sources, measured, _whole(sources))}
-
-
-def _measured(asked: Any) -> Iterator[str]:
-    """What some requests measure of their results, at any depth."""
-    if isinstance(asked, dict):
-        yield from (str(asked[key]) for key in ("of", "chance", "mean", "median", "given") if key in asked)
-        asked = list(asked.values())
-    for part in asked if isinstance(asked, list) else ():
-        yield from _measured(part)
-
-
-def _whole(modules: Container[str]) -> Iterator[Any]:
-    """The types of characters and of results. A rule that does not state its own is rolled to find out."""
-    for sheet in library.sheets.values():
-        yield sheet.character
-    for rule in library.rules.values():
-        if rule.function.__module__ not in modules and rule.function.__module__.startswith(library.PACKAGE):
-            continue
-        with suppress(Exception):  # It may need inputs, or refuse these dice.
-            if stated := get_type_hints(rule.function).get("return"):
-                yield stated
-                continue
-            for seed in range(_SAMPLES):
-                yield from _types_in(rule(SeededDice(seed)))
-
-
-def _types_in(value: Any) -> Iterator[type]:
-    yield type(value)
-    if isinstance(value, tuple | list):
-        for item in value:
-            yield from _types_in(item)

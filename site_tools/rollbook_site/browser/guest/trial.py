@@ -1,4 +1,4 @@
-"""Answers each request in requests.json as the reader's browser would, up to the first that fails."""
+"""Answers the trials as the reader's browser would, up to the first that fails, and then the checks."""
 
 import importlib
 import json
@@ -10,7 +10,7 @@ def write(name: str, data: object) -> None:
         json.dump(data, file)
 
 
-def first_failure(requests: list[str]) -> tuple[int, str] | None:
+def first_failure(requests: list[str], checks: list[str]) -> tuple[int, str] | None:
     worker = importlib.import_module("rollbook_worker")
     try:
         worker.start("book", "engine")
@@ -22,9 +22,11 @@ def first_failure(requests: list[str]) -> tuple[int, str] | None:
         reply = json.loads(worker.answer(request))
         if "error" in reply:
             return index, reply["error"]
+    write("figures", [json.loads(worker.answer(check)).get("figures", []) for check in checks])
+    write("version", "{}.{}".format(*sys.version_info))
     return None
 
 
 with open("requests.json", "rb") as file:
-    if failure := first_failure(json.load(file)):
+    if failure := first_failure(*json.load(file)):
         write("failure", failure)
