@@ -183,7 +183,7 @@ def test_a_number_that_german_reads_in_two_ways_is_refused_wherever_it_is_typed(
         "    return cost * rate * GEAR[0].weight"
     )
     for words in (["cost=2.000"], ["coin=2.000"], ["bare=2.000"], ["rate=1,2.000"], ["--chance", ">= 2.000"]):
-        assert re.search(r"2\.000 .* 2000 \w+ 2\b", rollbook("odds", "buy", *words).stderr)
+        assert "2.000 could be 2000 or 2." in rollbook("odds", "buy", *words).stderr
     assert json.loads(rollbook("roll", "buy", "cost=2.000,0", "rate=0.125", "--json").stdout) == {
         "result": 281.25
     }

@@ -151,7 +151,7 @@ class Input:
         try:
             return read_number(plain_number(given)) if isinstance(given, str) else given
         except TwoReadings as error:
-            raise InputError(f"{self.name}: {error}", f"{self.label or self.name}: {error}") from None
+            raise InputError(f"{self.name}: {error}", f"{self.label or self.name}: {error.said}") from None
 
     def _number(self, given: Any) -> Any:
         number: Any = self._typed(given)

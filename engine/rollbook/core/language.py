@@ -16,7 +16,13 @@ CONTEXT = "\x04"
 
 
 class TwoReadings(RollbookError):
-    """A number such as `2.000` in German."""
+    """A number such as `2.000` in German. `said` is the message in the reader's language."""
+
+    def __init__(self, typed: str) -> None:
+        message = later("{typed} could be {whole} or {small}. Write the one that you mean.")
+        whole, small = typed.replace(".", ""), numeral(typed.rstrip("0").rstrip("."))
+        super().__init__(message.format(typed=typed, whole=whole, small=small))
+        self.said = say(message, typed=typed, whole=whole, small=small)
 
 
 class Catalogue(TypedDict, total=False):
@@ -120,14 +126,7 @@ def plain_number(typed: str) -> str:
     """
     text = typed.strip().replace("−", "-")
     if _reads_two_ways(text):
-        whole, small = text.replace(".", ""), numeral(text.rstrip("0").rstrip("."))
-        said = say(
-            "{typed} could be {whole} or {small}. Write the one that you mean.",
-            typed=text,
-            whole=whole,
-            small=small,
-        )
-        raise TwoReadings(said)
+        raise TwoReadings(text)
     decimal, group = _chosen.get("decimal", "."), _chosen.get("group", ",")
     mark = rf"[\s{re.escape(group)}]"
     if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({mark}\d{{3}})+({re.escape(decimal)}\d+)?", text):

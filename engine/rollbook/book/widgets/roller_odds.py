@@ -54,8 +54,8 @@ def roller_odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first:
         figures.append(figure.at(table, str(measure)))
     names = spec.texts("of")
     with at("of"):
-        for field in [field_named(odds, name) for name in names] if "of" in spec else odds.field_names()[:2]:
-            part, title = part_of(odds, field), str(Measure("of", field))
-            parts.append(distribution(part, field, sentence(title)))
-            figures += whole_figures(f"{table}: {title}", part) if first else []
+        shown = [field_named(odds, name) for name in names] if "of" in spec else odds.field_names()[:2]
+        parts += [distribution(part_of(odds, f), f, sentence(str(Measure("of", f)))) for f in shown]
+    for field in dict.fromkeys([*shown, *odds.field_names()]) if first else ():  # A roll shows them all.
+        figures += whole_figures(f"{table}: {Measure('of', field)}", part_of(odds, field))
     return Built(join(parts), figures)
