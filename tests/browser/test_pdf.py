@@ -24,6 +24,7 @@ nav:
   - Règles: [jets.md, courbes.md]
   - Bestiaire: [loup.md, ours.md]
   - notes.md
+  - mj/secrets.md
 """
 RULES = """\
 from rollbook import Dice, rule
@@ -49,6 +50,8 @@ PAGES = {
     "loup.md": "# Loup\n\nIl mord.\n",
     "ours.md": "Il grogne.\n",
     "notes.md": "# Notes\n\nSecretDuMeneur\n",
+    "mj/secrets.md": "# Secrets\n\nSecretDuMeneur\n",
+    "tout.md": "```whole-book\nexcept: [mj, ancien/*]\n```\n",
     "brouillon.md": "# Brouillon\n",
     "carte.svg": '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><text y="5" font-size="1">Carte</text></svg>',
 }
@@ -99,6 +102,8 @@ def test_it_writes_one_file_and_names_what_it_left_out(printed, pdf, texts):
     file, said = printed
     assert list(file.parent.iterdir()) == [file]
     assert f"{len(pdf.pages)} pages of A5" in said
+    assert "--also: mj/secrets.md\n" in said
+    assert "matches no page with: ancien/*\n" in said
     assert said.rstrip().endswith(": brouillon.md")
     assert not pages_with(texts, "SecretDuMeneur")
     assert {(round(page.mediabox.width), round(page.mediabox.height)) for page in pdf.pages} == {(420, 595)}
@@ -172,6 +177,84 @@ def test_a_wide_table_shrinks_and_the_text_does_not(pdf, texts):
     pdf.pages[number - 1].extract_text(visitor_text=note)
     assert seen["Fin."][0] == pytest.approx(9, abs=0.1)
     assert max(x for _, x in seen.values()) < 380
+
+
+TABLES = """\
+# Tables
+
+## Lairs
+
+| d4 | Lair |
+| - | - |
+| 1-3 | Near [[roll lieux times=2: somewhere]] |
+| 4 | [[roll 2d4: some]] wolves |
+
+## Lieux
+
+| d2 | Lieu | Temps |
+| - | - | - |
+| 1 | Moulin | Pluie |
+| 2 | Gué | Vent |
+
+```roller
+rule: lieux
+```
+"""
+
+
+@pytest.fixture(scope="module")
+def in_columns(tmp_path_factory, rollbook_pdf):
+    """For each page, where each piece of text starts across it, in points."""
+    titled = "".join(
+        f"{FILLER * n}## Titre{n}\n\nLancez.\n\n| A | B |\n| - | - |\n" + f"| Ligne{n} | x |\n" * 30 + "\n"
+        for n in range(1, 9)
+    )
+    pages = PAGES | {"index.md": TABLES, "loup.md": f"# Loup\n\n{titled}", "ours.md": f"# Ours\n\n{FILLER * 43}"}
+    folder = write_book(tmp_path_factory.mktemp("columns"), pages)
+    done = rollbook_pdf(folder, "book.pdf", "--columns", "2", "--also", "mj/*", "--except", "notes.md")
+    assert done.returncode == 0, done.stderr
+    found = []
+    for page in PdfReader(folder / "book.pdf").pages[2:]:
+        found.append([])
+        page.extract_text(
+            visitor_text=lambda text, outer, inner, *_: (
+                text.strip() and found[-1].append((text.strip(), inner[4] * outer[0] + outer[4]))
+            )
+        )
+    return found
+
+
+def columns_with(pages, words):
+    """Each is a page's index, and whether it is the right-hand column."""
+    return [(at, x > 595 / 2) for at, page in enumerate(pages) for text, x in page if words in text]
+
+
+def test_text_takes_two_columns_and_a_wide_table_takes_both(in_columns):
+    [(page, _)] = columns_with(in_columns, "Dégâts")
+    assert {(page, False), (page, True)} <= set(columns_with(in_columns, "Les dés"))
+    first, last = (columns_with(in_columns, name)[0] for name in ("Colonne0", "Colonne13"))
+    assert (first, last) == ((first[0], False), (first[0], True))
+
+
+def test_a_heading_stays_with_its_table_wherever_it_falls(in_columns):
+    for n in range(1, 9):
+        assert columns_with(in_columns, f"Ligne{n}")[:3] == columns_with(in_columns, f"Titre{n}") * 3
+
+
+def test_a_chapter_that_is_a_few_lines_too_long_is_closed_up(in_columns):
+    assert len({page for page, _ in columns_with(in_columns, "Ours")}) == 1
+
+
+def test_a_page_that_the_fence_leaves_out_is_printed_when_asked_for(in_columns):
+    assert len(columns_with(in_columns, "SecretDuMeneur")) == 1
+
+
+def test_paper_says_what_to_roll_and_not_how_the_form_was_set(in_columns):
+    text = "".join(text for text, _ in in_columns[0]).replace(" ", "")
+    assert "somewhere[lancez2foissurLieux]" in text
+    assert "some[lancez2d4]wolves" in text
+    assert "Moulin" in text
+    assert "together" not in text
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ def test_links_ids_and_widgets_are_rewritten_for_their_new_page():
     assert '<div class="rollbook-roller" id="page-2-r"></div><details open>' in book
     assert '<a href="#page-2">Hit &amp; run</a>' in book
     assert "left out" not in book
+    assert 'data-action="print-book">Print</button>' in book
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def is_countable(results: Sequence[Any]) -> bool:
 
 
 def _is_two_way(results: Sequence[Any]) -> bool:
-    return all(isinstance(each, Enum) and len(type(each)) <= 2 for each in results)
+    return len(results) <= 2 and all(isinstance(each, Enum) for each in results)
 
 
 def has_order(results: Sequence[Any]) -> bool:

@@ -8,10 +8,13 @@ const ALWAYS_ACROSS = ".rb-chart, .rb-cards, .rollbook-sheet";
 const LEAST_ZOOM = 0.92; // A table that is only a little too wide for a column shrinks to fit it.
 const LEAD_LETTERS = 300;
 const CRAMPED = 2.1; // At half the width, text is twice as tall. What is worse off than this goes across.
+const CRAMPED_CODE = 1.15;
+const WHOLE = 0.4; // Of a page's height.
+const PX_IN_MM = 96 / 25.4;
 const TRIES = 4; // Borders do not shrink, so a first try can fall short.
 
-/** @param {Element | null} node */
-const width = (node) => node?.getBoundingClientRect().width ?? 0;
+/** Of its first piece, if it runs from one column to the next. @param {Element | null} node */
+const width = (node) => node?.getClientRects()[0]?.width ?? 0;
 
 /** @param {Element} node */
 const height = (node) => node.getBoundingClientRect().height;
@@ -51,7 +54,8 @@ function spread(blocks) {
   const [narrow, wide] = [measure("48%"), measure("100%")];
   for (const { style } of flows) style.cssText = "";
   blocks.forEach((block, index) => {
-    const isCramped = narrow[index].spills || narrow[index].height > CRAMPED * wide[index].height;
+    const most = block.matches("pre, :has(pre)") ? CRAMPED_CODE : CRAMPED;
+    const isCramped = narrow[index].spills || narrow[index].height > most * wide[index].height;
     if (!isCramped && !block.querySelector(ALWAYS_ACROSS)) return;
     const across = Object.assign(document.createElement("div"), { className: "rb-across" });
     const parts = [...lead(block), block];
@@ -72,7 +76,7 @@ function shrink(tables) {
 
 /** A long, narrow table, such as a d100 of names, is set in columns. @param {HTMLTableElement[]} tables */
 function fold(tables) {
-  const long = tables.filter((table) => table.rows.length > LONG_ROWS && !table.closest(".rb"));
+  const long = tables.filter((table) => table.matches(".rb-across .rb-chart ~ details *") ? table.rows.length > 6 : table.rows.length > LONG_ROWS && !table.closest(".rb"));
   for (const { style } of long) style.width = "max-content";
   const counts = long.map((table) =>
     Math.floor((width(table.parentElement) + GAP_PX) / (width(table) + GAP_PX))
@@ -80,11 +84,21 @@ function fold(tables) {
   long.forEach((table, index) => {
     table.style.width = "100%";
     if (counts[index] < 2) return;
-    const columns = document.createElement("div");
+    const columns = Object.assign(document.createElement("div"), { className: "rb-folded" });
     columns.style.cssText = `columns: ${Math.min(counts[index], MOST_COLUMNS)}; column-gap: ${GAP_PX}px`;
     table.replaceWith(columns);
     columns.append(table);
   });
+}
+
+/** A table that is short enough moves on whole, so that all of a roll is in view. @param {any[]} tables */
+function keepWhole(tables) {
+  const leaf = parseFloat(getComputedStyle(document.documentElement).getPropertyValue("--rb-leaf")) * PX_IN_MM;
+  const blocks = tables.map((table) => table.closest(".rb-folded") ?? table);
+  /** In columns, a block may be in several pieces. @param {Element} block */
+  const length = (block) => [...block.getClientRects()].reduce((sum, piece) => sum + piece.height, 0);
+  const short = blocks.filter((block) => length(block) < leaf * WHOLE);
+  for (const { style } of short) style.breakInside = "avoid";
 }
 
 /**
@@ -102,11 +116,13 @@ function asOnPaper(sheet) {
 
 addEventListener("beforeprint", () => {
   [...document.styleSheets].forEach(asOnPaper);
-  const blocks = all(`.rb-chapter > :is(table, :has(table, ${ALWAYS_ACROSS}))`).filter(height);
-  for (const node of blocks.flatMap(lead)) node.classList.add("rb-lead");
+  const blocks = all(`.rb-chapter > :is(table, pre, :has(table, pre, ${ALWAYS_ACROSS}))`).filter(height);
+  const lists = all(`.rb-chapter > :is(${HEADINGS}) + p + :is(ul, ol)`);
+  for (const node of [...blocks, ...lists].flatMap(lead)) node.classList.add("rb-lead");
   for (const title of all(".rb-columned > :only-child > h1:first-child")) title.classList.add("rb-across");
   spread(blocks.filter((block) => block.closest(".rb-columned")));
   const tables = all(".rb-run table");
   fold(tables);
   shrink(tables);
+  keepWhole(tables);
 }, { once: true });

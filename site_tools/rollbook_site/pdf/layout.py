@@ -18,8 +18,6 @@ PAPERS = {"a4": (210, 297, 20), "letter": (215.9, 279.4, 22), "a5": (148, 210, 1
 """Width, height and side margin, in millimetres."""
 LISTED = 300
 """The contents list headings inside chapters if that keeps them this short. The bookmarks have them all."""
-HEAD = 2
-"""Millimetres more of margin, above and below."""
 CONTENTS = "rb-contents"
 END = "rb-end-"
 """With a run's number, the anchor that follows it."""
@@ -53,7 +51,7 @@ def draw(
     """`pages` gives each anchor's page, once known. `tight` is how many steps to close up each run."""
     (width, height, _), margin = PAPERS[design.paper], design.margin
     styles = [
-        f"@page {{ size: {width}mm {height}mm; margin: {margin + HEAD}mm {margin}mm }}",
+        f"@page {{ size: {width}mm {height}mm; margin: {margin + 2}mm {margin}mm }}",
         f":root {{ --rb-page: {width}mm; --rb-leaf: {height}mm; --rb-text: {width - 2 * margin}mm }}",
         (HERE / "pages.css").read_text(encoding="utf-8"),
     ]

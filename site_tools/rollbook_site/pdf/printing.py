@@ -1,7 +1,6 @@
 """From a book to its PDF. It is printed until the contents have the right page numbers."""
 
 import shutil
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -20,10 +19,10 @@ from rollbook.core.language import say
 from rollbook_site.pdf import chrome, layout, manuscript, outline
 from rollbook_site.pdf.outline import Entry
 
-STRAY_MM = 25
-"""A chapter whose last page holds less than this is closed up, a step at each printing."""
-TIGHTEST = 3
-_POINTS_IN_MM = 72 / 25.4
+STRAY = 0.16
+"""A chapter whose last page holds less than this share of a page is set again."""
+TIGHTENINGS = (2, 4, -1)
+"""How far to close up its lines, at each try. If that saves no page, they are opened up to fill it better."""
 
 
 class Printed(NamedTuple):
@@ -45,9 +44,9 @@ def write(
         page, draft = Path(book.page.abs_dest_path), Path(drafts, "draft.pdf").resolve()
         blank = page.read_text(encoding="utf-8")
         numbers: dict[str, int] = {}
-        tight: Counter[int] = Counter()
+        tight: dict[int, int] = {}
         with _serving(site) as address:
-            for printing in range(TIGHTEST + 2):
+            for step in (*TIGHTENINGS, 0, 0):
                 drawn = layout.draw(book, entries, design, numbers, tight)
                 page.write_text(blank.replace(manuscript.SPACE, drawn), encoding="utf-8")
                 chrome.print_page(program, f"{address}/{book.page.url}", draft)
@@ -55,10 +54,10 @@ def write(
                 chrome.check(program, str(reader.metadata and reader.metadata.producer))
                 places = {unquote(name[1:]): place for name, place in reader.named_destinations.items()}
                 before, numbers = numbers, {at: _index(reader, place) + 1 for at, place in places.items()}
-                strays = list(_strays(places, numbers, design)) if printing < TIGHTEST else []
+                strays = list(_strays(places, numbers, reader.pages[0].mediabox.height)) if step else []
                 if numbers == before and not strays:
                     break
-                tight.update(strays)
+                tight |= dict.fromkeys(strays, step)
         writer = PdfWriter(reader, incremental=True)
         _add_bookmarks(writer, reader, [Entry(0, say("Contents"), layout.CONTENTS), *entries], places)
         config = book.config
@@ -73,14 +72,13 @@ def write(
         return Printed(len(writer.pages), book.remarks)
 
 
-def _strays(places: dict[str, Destination], pages: dict[str, int], design: layout.Design) -> Iterator[int]:
+def _strays(places: dict[str, Destination], pages: dict[str, int], height: float) -> Iterator[int]:
     """The runs that spill a few lines on to a page of their own."""
-    top = layout.PAPERS[design.paper][1] - design.margin - layout.HEAD
     for run in count():
         if (end := f"{layout.END}{run}") not in places:
             return
         is_long = pages[end] > pages.get(f"{layout.END}{run - 1}", pages[layout.CONTENTS]) + 1
-        if is_long and top - float(places[end].top or 0) / _POINTS_IN_MM < STRAY_MM:
+        if is_long and float(places[end].top or 0) > height * (1 - STRAY):
             yield run
 
 
