@@ -209,7 +209,11 @@ def in_columns(tmp_path_factory, rollbook_pdf):
         f"{FILLER * n}## Titre{n}\n\nLancez.\n\n| A | B |\n| - | - |\n" + f"| Ligne{n} | x |\n" * 30 + "\n"
         for n in range(1, 9)
     )
-    pages = PAGES | {"index.md": TABLES, "loup.md": f"# Loup\n\n{titled}", "ours.md": f"# Ours\n\n{FILLER * 43}"}
+    pages = PAGES | {
+        "index.md": TABLES,
+        "loup.md": f"# Loup\n\n{titled}",
+        "ours.md": f"# Ours\n\n{FILLER * 43}",
+    }
     folder = write_book(tmp_path_factory.mktemp("columns"), pages)
     done = rollbook_pdf(folder, "book.pdf", "--columns", "2", "--also", "mj/*", "--except", "notes.md")
     assert done.returncode == 0, done.stderr

@@ -37,7 +37,8 @@ def test_a_browser_is_found_where_its_installer_puts_it(installed, path):
 
 
 @pytest.mark.parametrize(
-    "said", ["Google Chrome 130.0.6723.69", "Microsoft Edge 99.0.1150.30", "Chromium 120.0.1 snap", "Skia/PDF m130"]
+    "said",
+    ["Google Chrome 130.0.6723.69", "Microsoft Edge 99.0.1150.30", "Chromium 120.0.1 snap", "Skia/PDF m130"],
 )
 def test_an_old_browser_is_refused(installed, monkeypatch, said):
     installed("chromium")

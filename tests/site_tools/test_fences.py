@@ -23,7 +23,7 @@ def test_a_grid_holds_the_chance_for_each_row_and_column(convert):
 
 
 @pytest.mark.parametrize(
-    ("body", "ordered"), [("rule: swing\nof: size", True), ("rule: duel\nof: winner", False)]
+    ("body", "ordered"), [("rule: swing\nof: damage", True), ("rule: duel\nof: winner", False)]
 )
 def test_only_results_with_an_order_can_be_read_as_at_least(convert, body, ordered):
     html, errors = convert(fence("odds", body))

@@ -38,6 +38,25 @@ function lead(block) {
   return found;
 }
 
+/** All the text between a block and the last thing across, if it is too little for columns. @param {Element} block */
+function stranded(block) {
+  const found = [];
+  let node = block.previousElementSibling;
+  for (; node?.matches(`:is(p, hr, ${HEADINGS}):not(.rb-across)`); node = node.previousElementSibling) {
+    found.unshift(node);
+  }
+  const isLittle = found.map((each) => each.textContent).join("").length < 2 * LEAD_LETTERS;
+  return isLittle && node?.matches(".rb-across") ? found : null;
+}
+
+/** @param {Element[]} parts */
+function wrap(parts) {
+  const wrapper = document.createElement("div");
+  parts[0].before(wrapper);
+  wrapper.append(...parts);
+  return wrapper;
+}
+
 /** Set across both columns whatever would be cut off or cramped in one. @param {any[]} blocks */
 function spread(blocks) {
   const flows = all(".rb-columned");
@@ -57,10 +76,7 @@ function spread(blocks) {
     const most = block.matches("pre, :has(pre)") ? CRAMPED_CODE : CRAMPED;
     const isCramped = narrow[index].spills || narrow[index].height > most * wide[index].height;
     if (!isCramped && !block.querySelector(ALWAYS_ACROSS)) return;
-    const across = Object.assign(document.createElement("div"), { className: "rb-across" });
-    const parts = [...lead(block), block];
-    block.before(across);
-    across.append(...parts);
+    wrap([...stranded(block) ?? lead(block), block]).className = "rb-across";
   });
 }
 
@@ -76,7 +92,11 @@ function shrink(tables) {
 
 /** A long, narrow table, such as a d100 of names, is set in columns. @param {HTMLTableElement[]} tables */
 function fold(tables) {
-  const long = tables.filter((table) => table.matches(".rb-across .rb-chart ~ details *") ? table.rows.length > 6 : table.rows.length > LONG_ROWS && !table.closest(".rb"));
+  const long = tables.filter((table) =>
+    table.matches(".rb-across .rb-chart ~ details *")
+      ? table.rows.length > 6
+      : table.rows.length > LONG_ROWS && !table.closest(".rb")
+  );
   for (const { style } of long) style.width = "max-content";
   const counts = long.map((table) =>
     Math.floor((width(table.parentElement) + GAP_PX) / (width(table) + GAP_PX))
@@ -84,21 +104,25 @@ function fold(tables) {
   long.forEach((table, index) => {
     table.style.width = "100%";
     if (counts[index] < 2) return;
-    const columns = Object.assign(document.createElement("div"), { className: "rb-folded" });
+    const columns = wrap([table]);
     columns.style.cssText = `columns: ${Math.min(counts[index], MOST_COLUMNS)}; column-gap: ${GAP_PX}px`;
-    table.replaceWith(columns);
-    columns.append(table);
   });
 }
 
-/** A table that is short enough moves on whole, so that all of a roll is in view. @param {any[]} tables */
+/** A short table moves on whole, with its heading, so that all of a roll is in view. @param {Element[]} tables */
 function keepWhole(tables) {
-  const leaf = parseFloat(getComputedStyle(document.documentElement).getPropertyValue("--rb-leaf")) * PX_IN_MM;
-  const blocks = tables.map((table) => table.closest(".rb-folded") ?? table);
+  const leaf = parseFloat(getComputedStyle(document.documentElement).getPropertyValue("--rb-leaf")) *
+    PX_IN_MM;
+  const blocks = new Set(tables.map((table) => table.closest(":is(.rb-chapter, .rb-across) > *") ?? table));
   /** In columns, a block may be in several pieces. @param {Element} block */
   const length = (block) => [...block.getClientRects()].reduce((sum, piece) => sum + piece.height, 0);
-  const short = blocks.filter((block) => length(block) < leaf * WHOLE);
-  for (const { style } of short) style.breakInside = "avoid";
+  const unfolded = tables.filter((table) => !table.parentElement?.style.columns);
+  for (const node of [...blocks, ...unfolded].filter((block) => length(block) < leaf * WHOLE)) {
+    const whole = blocks.delete(node)
+      ? wrap([...lead(node).filter((each) => !each.matches("h1")), node])
+      : node;
+    /** @type {any} */ (whole).style.breakInside = "avoid";
+  }
 }
 
 /**

@@ -66,7 +66,7 @@ def grid(
     title: str, rows: Side, columns: Side, spots: Sequence[Spot], measure: Measure, chart: str, remark: str
 ) -> Html:
     """`spots` are row by row."""
-    is_chance = measure.kind == "chance"
+    is_chance = measure.is_share
     values = [None if spot.figure.value is None else float(spot.figure.value) for spot in spots]
     extent = [0, 1] if is_chance else [0, *filter(None, values)]
     low, high = min(extent), max(extent)
