@@ -5,6 +5,8 @@ import random
 import pytest
 
 from rollbook import SeededDice, TypedDice, rule
+from rollbook.book.outcome import Outcome
+from rollbook.notation import notation
 from rollbook.rolling.happenings import BadAnswer, NeedChoice, NeedDice
 
 
@@ -142,3 +144,28 @@ def test_a_set_of_options_is_offered_in_one_order_everywhere():
     dice = SeededDice(1)
     assert dice.choose({"parry", "dodge", "flee", "block"}) == "block"
     assert dice.events[0].offered == ["block", "dodge", "flee", "parry"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "faces"),
+    [
+        ("17 3 2", [2, 3, 17]),
+        ("10+7 3 2", [2, 3, 17]),
+        ("10 3 2 7", [2, 3, 17]),
+        ("10 24 2 7", [2, 17, 24]),
+        ("20 3 2 1", [2, 3, 21]),
+        ("10 3 2 15", [2, 3, 25]),
+    ],
+)
+def test_a_die_that_compounds_may_be_typed_whole(typed, faces):
+    dice = TypedDice(typed)
+    assert (sorted(dice.roll(3, 10, compound=10).faces()), dice.used) == (faces, len(typed.split()))
+
+
+def test_a_roll_that_is_short_says_which_die_is_to_be_added_to():
+    def need(typed):
+        return Outcome.of(notation("3d10!!"), {}, {"dice": typed}).need
+
+    assert "2 more d10 (1 to 10) after the 2 typed. The last is to add to die 1." in need("10 7")
+    assert need("17 7").endswith("1 more d10 (1 to 10) after the 2 typed.")
+    assert "dice 1 and 3" in need("10 7 10")

@@ -135,9 +135,20 @@ def _more_dice(need: NeedDice, dice: TypedDice) -> str:
     more = say("{count} more {die}", count=need.count, die=throw.name)
     if throw.name.startswith("d["):
         more = say_count("{count} more die", "{count} more dice", need.count)
-    return say(
+    needed = say(
         "This roll needs {dice} ({faces}) after the {count} typed.", dice=more, faces=faces, count=dice.read
     )
+    if not dice.open:
+        return needed
+    top = need.die.faces[-1]
+    which = say_count(
+        "The last is to add to die {numbers}. Or type that die whole, as in {example}.",
+        "The last are to add to dice {numbers}. Or type each die whole, as in {example}.",
+        len(dice.open),
+        numbers=listed(map(str, dice.open)),
+        example=f"{top}+{need.die.faces[len(need.die.faces) // 2 - 1]}",
+    )
+    return f"{needed} {which}"
 
 
 def _refuse_spare(dice: TypedDice) -> None:

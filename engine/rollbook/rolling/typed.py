@@ -1,19 +1,31 @@
 """Real dice and cards, whose faces are typed in."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from rollbook.core.die import Die
+from rollbook.core.die import Again, Die
 from rollbook.core.errors import clip
 from rollbook.core.language import say
 from rollbook.core.values import label
 from rollbook.rolling.faces import face_text, meant, shows
-from rollbook.rolling.happenings import BadAnswer, NeedDice
+from rollbook.rolling.happenings import BadAnswer, NeedDice, Rolled
 from rollbook.rolling.thrown import Thrown
 
 _MOST_WORDS = 8
 """In the name of one face."""
+
+
+def _throws(typed: Any, die: Die, again: Again) -> list[int]:
+    """The throws of one die that was typed whole. A total will do if only the top face compounds."""
+    if not re.fullmatch(r"\d{1,4}(\+\d{1,4})*", str(typed)):
+        return []
+    *earlier, last = throws = list(map(int, str(typed).split("+")))
+    top = die.faces[-1]
+    if not earlier and again.compound == {top} and type(top) is int and last > top > 0:
+        *earlier, last = throws = [top] * ((last - 1) // top) + [(last - 1) % top + 1]
+    return throws if earlier and set(earlier) <= again.compound and last in die.faces else []
 
 
 class TypedDice(Thrown):
@@ -30,6 +42,40 @@ class TypedDice(Thrown):
         self.used = 0
         self.read = 0
         """How many faces the used words made."""
+        self.open: list[int] = []
+        """Of the dice that compound, the numbers of those whose next throw is yet to be typed."""
+
+    def _fill(self, throw: Rolled, again: Again, face: Callable[[int], Any]) -> None:
+        """A die that compounds may be typed whole, as 17 or 10+7. If not, its next throw comes last."""
+        if not again.compound or again.reroll or again.reroll_once or not throw.die:
+            return super()._fill(throw, again, face)
+        die = throw.die
+        waiting: deque[tuple[int, list[Any]]] = deque((self.read + n + 1, []) for n in range(throw.count))
+        thrown = 0
+
+        def next_face(wanted: int) -> Any:
+            nonlocal thrown
+            thrown += 1
+            self.open = (
+                [n for n, known in list(waiting)[max(throw.count - thrown + 1, 0) :] if not known]
+                if self.used == len(self.faces)
+                else []
+            )
+            number, known = waiting.popleft()
+            if (
+                not known
+                and self.used < len(self.faces)
+                and (known := _throws(self.faces[self.used], die, again))
+            ):
+                self.used, self.read = self.used + 1, self.read + 1
+            shown = known.pop(0) if known else face(wanted - sum(bool(rest) for _, rest in waiting))
+            if shown in again.compound:
+                waiting.append((number, known))
+            return shown
+
+        super()._fill(throw, again, next_face)
+        self.open = []
+        return None
 
     def _face(self, die: Die, wanted: int) -> Any:
         if self.used == len(self.faces):
