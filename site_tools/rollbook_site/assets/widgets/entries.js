@@ -34,6 +34,7 @@ export class Entries extends HTMLElement {
       const keys = all(node, "th, td, .rb-title, dl > div").map(keyOf);
       return { node, keys, text: plain(keys.map((key) => key.text).join("\n")) };
     });
+    this.#fit();
     const box = one(this, "input");
     if (!box) return;
     box.addEventListener("input", () => this.#filter(box.value));
@@ -43,6 +44,22 @@ export class Entries extends HTMLElement {
       button.addEventListener("click", () => this.#sort(heading));
       heading.replaceChildren(button);
     }
+  }
+
+  /** A table that is too wide for a phone gives each entry several lines, so that no dice are cut short. */
+  #fit() {
+    const frame = one(this, ".rb-scroll");
+    if (!frame) return;
+    const headings = all(this, "thead th").map((heading) => heading.textContent);
+    for (const cell of all(this, "tbody td")) cell.dataset.label = headings[cell.cellIndex];
+    let width = 0;
+    new ResizeObserver(() =>
+      requestAnimationFrame(() => {
+        if (width === (width = this.clientWidth)) return;
+        frame.classList.remove("rb-stacked");
+        frame.classList.toggle("rb-stacked", frame.scrollWidth > frame.clientWidth + 1);
+      })
+    ).observe(this);
   }
 
   /** Keep the entries that have every word. @param {string} typed */

@@ -1,6 +1,6 @@
 // Rollers: the full one, the one on a random table, and the button in a sentence.
 
-import { element, fillForm, one, readForm } from "../page/dom.js";
+import { all, element, fillForm, one, readForm } from "../page/dom.js";
 import { markRoll } from "../page/figures.js";
 import { say } from "../page/language.js";
 import { redraw } from "../page/redraw.js";
@@ -58,14 +58,35 @@ export class TableRoller extends Adjustable {
     const isLogged = !reply.done || !key || record(key, reply);
     this.marks = reply.marks ?? {};
     this.mark();
-    if (reply.error) return this.fail(reply.error);
-    this.showRoll(reply.html, !roll.choices);
+    const focused = this.status.contains(document.activeElement) && document.activeElement;
+    if (reply.error) this.fail(reply.error);
+    else this.showRoll(reply.html, !roll.choices);
+    if (focused) this.#refocus(focused);
+    if (key) this.#bringIntoView(Boolean(roll.choices));
+    if (reply.error) return;
     this.last.isShort = !reply.done;
     settleBox(this, roll, reply.done);
     if (isLogged) return;
     this.status.append(
       element("span", "rb-error", say("The log: {problem}", { problem: storage.NOT_SAVED })),
     );
+  }
+
+  /** A choice is final once more dice land, and its buttons go. The next one takes the focus. @param {any} last */
+  #refocus(last) {
+    if (this.status.contains(document.activeElement)) return;
+    const options = all(all(this.status, "[data-choice]").at(-1) ?? this.status, "button");
+    const next = options.find((option) => option.value === last.value) ?? options[0] ?? this.status;
+    if (next === this.status) next.tabIndex = -1;
+    next.focus({ preventScroll: true });
+  }
+
+  /** Scroll no more than it takes, and not at all if the reader has moved on. @param {boolean} isChoosing */
+  #bringIntoView(isChoosing) {
+    const { top, bottom } = this.getBoundingClientRect();
+    if (bottom < 0 || top > innerHeight + 100) return;
+    const part = isChoosing ? one(this.status, "button:focus") : this.status.firstElementChild;
+    part?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   mark() {

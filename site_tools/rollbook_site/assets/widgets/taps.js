@@ -24,7 +24,7 @@ export class Tap extends HTMLElement {
   roll() {
     if (!(this.nextSibling instanceof Tapped)) {
       const result = new Tapped();
-      result.spec = { text: this.dataset.roll ?? this.textContent };
+      result.spec = { text: this.dataset.roll ?? this.textContent, of: owner(this) };
       result.className = "rollbook-dice";
       result.append(document.createElement("output"));
       this.after(result);
@@ -55,6 +55,17 @@ export class Tapped extends InlineRoller {
   }
 }
 
+/** Whose dice they are, in a list of entries. @param {HTMLElement} tap */
+function owner(tap) {
+  const entry = tap.closest("rollbook-entries :is(tr, .rb-block)");
+  return entry ? one(entry, "th, td, .rb-title").textContent : undefined;
+}
+
+/** @param {Element} tap */
+function isShown(tap) {
+  return tap.checkVisibility?.() ?? !tap.closest("[hidden]");
+}
+
 /** @param {HTMLElement} tap */
 function stopAt(tap) {
   stop?.setAttribute("tabindex", "-1");
@@ -62,6 +73,14 @@ function stopAt(tap) {
   stop = tap;
   tap.tabIndex = 0;
   tap.setAttribute("aria-description", say("The arrow keys lead to the page's other dice."));
+}
+
+/** A filter, a fold or a tab may have hidden the stop. After a filter, it is one of the entries that are left. */
+function keepInReach() {
+  const entries = document.activeElement?.closest(".rb-finder")?.closest("rollbook-entries");
+  if (!stop || (isShown(stop) && (!entries || entries.contains(stop)))) return;
+  const first = [...all(entries ?? document, "rollbook-tap"), ...all(document, "rollbook-tap")].find(isShown);
+  if (first) stopAt(first);
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -72,11 +91,12 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Tab") return keepInReach();
   const tap = event.target, step = Reflect.get(STEPS, event.key);
   if (!(tap instanceof Tap) || event.altKey || event.ctrlKey || event.metaKey) return;
   if (event.key === "Enter" || event.key === " ") tap.roll();
   else if (step) {
-    const taps = all(document, "rollbook-tap").filter((each) => each.checkVisibility?.() ?? true);
+    const taps = all(document, "rollbook-tap").filter(isShown);
     stopAt(taps[taps.indexOf(tap) + step] ?? tap);
     stop?.focus();
   } else return;
