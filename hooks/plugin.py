@@ -16,8 +16,8 @@ from mkdocs.utils import get_relative_url
 
 from rollbook import RollbookError
 from rollbook.core import language
-from rollbook_site import browser, fences, look, whole_book
-from rollbook_site.book import ENGINE, Book
+from rollbook_site import browser, fences, look, screens, whole_book
+from rollbook_site.book import ENGINE, Book, is_of_the_rules
 from rollbook_site.browser.assets import ASSETS
 from rollbook_site.fences.extension import RollbookExtension
 from rollbook_site.fences.searching import retitled
@@ -116,7 +116,9 @@ class RollbookPlugin(BasePlugin[Settings]):
         self.file_count = len(files)
         self._watch()
         for file in files.media_files():  # A rules folder inside docs/ would be copied whole.
-            if self.folder and Path(file.abs_src_path or "").resolve().is_relative_to(self.folder):
+            if self.folder and is_of_the_rules(
+                Path(file.abs_src_path or ""), self.folder, Path(config.docs_dir)
+            ):
                 files.remove(file)
         for file in files.documentation_pages():  # Even under --dirty, as its rules may have changed.
             file.is_modified = lambda: True  # type: ignore[method-assign]
@@ -149,6 +151,9 @@ class RollbookPlugin(BasePlugin[Settings]):
         env.bytecode_cache = env.bytecode_cache or self.templates
         with failing_the_build():
             self.book.check()
+            self._gather([file.page for file in files.documentation_pages() if file.page])
+        for warning in self.book.warnings:
+            _LOG.warning(warning)
         self.print_pages, self.drawn = {}, {}
         search.narrow(config, self.print_pages)
         for file in files.documentation_pages():
@@ -156,6 +161,12 @@ class RollbookPlugin(BasePlugin[Settings]):
                 self.print_pages[file.src_uri] = retitled(file.page.content, str(file.page.title))
                 files.remove(file)  # It goes last, to show each page as other plugins have left it.
                 files.append(file)
+
+    def _gather(self, pages: list[Page]) -> None:
+        chapters = [whole_book.Chapter(p.file.src_uri, p.url, str(p.title), p.content or "") for p in pages]
+        for page, chapter in zip(pages, chapters, strict=True):
+            if screens.MARK.search(chapter.content):
+                page.content = self.book.gathered(chapter, chapters)
 
     def _page_again(self, text: str, files: Files) -> fences.Page:
         """For Markdown that is converted a second time, as a blog's post is for its excerpt."""

@@ -14,19 +14,29 @@ from rollbook.book.rule_files import rule_files
 from rollbook.core import language
 from rollbook.core.cache import Cache
 from rollbook.core.errors import RollbookError
-from rollbook.entries.files import data_files
-from rollbook_site import browser
+from rollbook.entries.files import SUFFIXES, data_files
+from rollbook_site import browser, screens
 from rollbook_site.browser.archive import fingerprint, write_folder
 from rollbook_site.contents import contents, fence_requests
 from rollbook_site.fences.page import Page
+from rollbook_site.look import themes
 from rollbook_site.privacy.account import Item
 from rollbook_site.privacy.demands import Demands
 from rollbook_site.privacy.widgets import Asking
 from rollbook_site.rules import Rules
+from rollbook_site.whole_book import Chapter
 
 ENGINE = Path(rollbook.__file__).parent
 _REPLY_BYTES = 100_000_000
 _NEEDS_PYTHON = re.compile(r"<rollbook-(?!log|entries)")
+
+
+def is_of_the_rules(file: Path, rules: Path, docs: Path) -> bool:
+    """Where the pages are in the rules folder, as with `docs_dir: rules`, only code and its data count."""
+    if not docs.resolve().is_relative_to(rules):
+        return file.resolve().is_relative_to(rules)
+    is_data = file.suffix.lower() in SUFFIXES and bool(rule_files(rules))
+    return file.resolve().is_relative_to(rules) and (is_data or file.suffix in (".py", ".pyc"))
 
 
 class Book:
@@ -109,12 +119,29 @@ class Book:
         return self._replies.keep(key, reply, len(key) + len(reply.get("html", "")) * 2)
 
     def page(self, name: str, source: str, url: str) -> Page:
-        self._pages.append(Page(name, source, Asking(self._ask), url, self._neighbours))
+        self._pages.append(Page(name, source, Asking(self._ask), url, self._neighbours, self._linked(name)))
         return self._pages[-1]
 
     def scrap(self, name: str, source: str) -> Page:
         """A page whose faults and needs have been noted already."""
-        return Page(name, source, self._ask, neighbours=self._neighbours)
+        return Page(name, source, self._ask, neighbours=self._neighbours, linked=self._linked(name))
+
+    def _linked(self, page: str) -> set[str]:
+        grids = self._contents["grids"]
+        return {grid["anchor"].lower() for grid in grids if grid["page"] == page and grid["linked"]}
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(warning for page in self._pages for warning in page.warnings))
+
+    def gathered(self, chapter: Chapter, chapters: Sequence[Chapter]) -> str:
+        """A page's content, with the tables that its referee's screens show."""
+        page = next(page for page in self._pages if page.name == chapter.file)
+        try:
+            return screens.gather(chapter, chapters, page.source)
+        except RollbookError as error:
+            self._fail(str(error))
+            return chapter.content
 
     def _published_tables(self, tables: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         """Only those that a page shows. One that came from another file has no name."""
@@ -165,10 +192,12 @@ class Book:
         ]
 
     def finish_page(self, output: str, base: str, scripts: browser.Scripts) -> str:
+        folder = f"{(base or '.').rstrip('/')}/{scripts.folder}"
+        output = themes.with_assets(output, f"{folder}/rollbook.js", f"{folder}/rollbook.css")
         if self._published:
             widgets = bool(_NEEDS_PYTHON.search(output))
             head = browser.head(self._published, scripts, base, widgets, not self.serving)
-            output = re.sub(r"<head\b[^>]*>", lambda found: found[0] + head, output, count=1)
+            output = re.sub(r"(?i)<head\b[^>]*>", lambda found: found[0] + head, output, count=1)
         if self.storage:
             name = f'<meta name="rollbook-storage" content="{html.escape(self.storage)}">'
             output = re.sub(r"(?=</head>)", lambda _: name, output, count=1)

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from rollbook.core.errors import RollbookError
+from rollbook.tables import obsidian
 from rollbook_site.fences.blocks import blocks
 from rollbook_site.fences.bodies import read_yaml
 from rollbook_site.fences.page import FenceError
-from rollbook_site.fences.pipe_tables import grid_of, is_table
+from rollbook_site.fences.pipe_tables import grid_of, is_table, overfull
 from rollbook_site.language import catalogue
 from rollbook_site.project import Project, ProjectError, find
 
@@ -37,7 +39,10 @@ def sources(book: Project) -> dict[str, str]:
 
 
 class Found(NamedTuple):
-    """A table in a page's file, and the line of each row. It has no `grid` if it is off or has a `fault`."""
+    """A table in a page's file, and the line of each row. It has no `grid` if it is off or cannot be read.
+
+    `fault` is why not, or else a slip that may be why it does not roll.
+    """
 
     page: str
     lines: list[int]
@@ -62,27 +67,58 @@ def fence_requests(sources: Iterable[str], fences: Collection[str]) -> list[dict
     return requests
 
 
-def found_in(page: str, source: str, plain_tables: bool) -> Iterator[Found]:
-    if "|" not in source and "table" not in source.lower():
+def linked_in(pages: Mapping[str, str]) -> dict[str, list[str]]:
+    """For each page, the `^tags` that some link of Obsidian's rolls, in lower case."""
+    tagged: dict[str, set[str]] = {}
+    for page, source in pages.items():
+        for tag in re.findall(r"(?m)\^([\w-]+)\s*$", source):
+            tagged.setdefault(tag.lower(), set()).add(page)
+    linked: dict[str, set[str]] = {}
+    for page, source in pages.items() if tagged else ():
+        for span in set(re.findall(r"`dice[^`\n]*\^[^`\n]*`", source)):
+            with suppress(RollbookError):  # It is reported where it stands.
+                if isinstance(link := obsidian.read(span), obsidian.Link):
+                    tag = link.block.lower()
+                    linked.setdefault(obsidian.page_meant(link, page, tagged.get(tag, ())) or "", set()).add(
+                        tag
+                    )
+    return {page: sorted(tags) for page, tags in linked.items()}
+
+
+def found_in(page: str, source: str, plain_tables: bool, linked: Collection[str] = ()) -> Iterator[Found]:
+    if "|" not in source and "table" not in source.lower() and not linked:
         return
     lines = _lines(source)
     for block in blocks(lines):
-        if is_table(block, plain_tables):
+        if is_table(block, plain_tables, linked):
             try:
-                grid, rows = grid_of(block, lines, page, source)
-                yield Found(page, [block.start + 1 + offset for offset in [*rows.values()] or [0]], grid)
+                grid, rows = grid_of(block, lines, page, source, linked)
+                numbers = [block.start + 1 + offset for offset in [*rows.values()] or [0]]
+                spoilt = overfull(block, lines)
+                yield Found(
+                    page, numbers, grid, f"Line {spoilt} has more cells than the headings." if spoilt else ""
+                )
             except FenceError as error:
                 yield Found(page, [block.start + 1 + error.offset], None, str(error))
-        elif block.fence is None:
+        elif block.fence is None and not block.items:
             yield Found(page, [block.start + 1], None)
+
+
+def every_table(pages: Mapping[str, str], plain_tables: bool) -> list[Found]:
+    linked = linked_in(pages)
+    return [
+        each
+        for page, text in pages.items()
+        for each in found_in(page, text, plain_tables, linked.get(page, ()))
+    ]
 
 
 def contents(pages: Mapping[str, str], plain_tables: bool) -> dict[str, Any]:
     """What `library.prepare` asks of its `pages`."""
     lists = {keyed or marked for source in pages.values() for keyed, marked in _MENTION.findall(source)}
     mentions = {name.strip(" []\"'\r") for names in lists for name in names.split(",")}
-    found = (each for page, source in pages.items() for each in found_in(page, source, plain_tables))
-    return {"grids": [each.grid for each in found if each.grid], "mentions": sorted(mentions)}
+    grids = [each.grid for each in every_table(pages, plain_tables) if each.grid]
+    return {"grids": grids, "mentions": sorted(mentions)}
 
 
 def open_book(file: str) -> None:

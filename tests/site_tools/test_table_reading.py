@@ -117,13 +117,50 @@ def read(small_rules):
         (fence("Roll | Swing", "1 | a", "2-4 | b"), ["d4 1=a 2..4=b"]),
         (fence("Best of two | A", "1-5 | a", "6 | b"), ["Best of two 1..5=a 6=b"]),
         (fence("max(d4, d6) | A", "1-5 | a", "6 | b"), ["max(d4, d6) 1..5=a 6=b"]),
+        (table("1W30 | A", "1-29 | a", "30 | b"), ["1d30 1..29=a 30=b"]),
+        (table("d4 or d4+2 | A", "1-2 | a", "3-4 | b", "5-6 | c"), ["d4/d4+2 1..2=a 3..4=b 5..6=c"]),
+        (table("D666 | A", "111-366 | a", "411-666 | b"), ["d6*100+d6*10+d6 111..366=a 411..666=b"]),
+        (table("d666 | A", "1-600 | a", "601-666 | b"), ["d[1..666] 1..600=a 601..666=b"]),
+        (
+            table("d4 | 1-2 | 3-4", "1-2 | a | b", "3-4 | c | d"),
+            ["d4*10+d4 11..12,21..22=a 13..14,23..24=b 31..32,41..42=c 33..34,43..44=d"],
+        ),
+        ("By level:\n\n" + table("d2 | 1 | 2", "1 | a | b", "2 | c | d"), ["d2 1=a;b 2=c;d"]),
+        (table("d2 | A", "1 | He has lost", " | his way.", "2 | b"), ["d2 1=He has lost his way. 2=b"]),
+        (table("d2 | A", "1 | One.", "^ | Two.", " | **Woods**", "2 | b"), ["d2 1=One. Two. 2=b"]),
+        (table("d4 | A | B", "1-2 | a | b", "3 | ^ | c", "4 | ^ | \\^"), ["d4 1..2=a;b 3=a;c 4=a;^"]),
+        (table("d2 | A", "1 || a", "2 | b"), ["d2 1=a 2=b"]),
+        (
+            "<!-- rollbook: on -->\n" + table("Weight | A", "5 | a", "2 | b", "1 | c"),
+            ["d8 1..5=a 6..7=b 8=c"],
+        ),
+        (fence("Weight | A", "3 | a", "2 | b", "0 | x", "1 | c"), ["d6 1..3=a 4..5=b 6=c"]),
+        (fence("Weight | A", "60 | a", "6 | b"), ["d[1..66] 1..60=a 61..66=b"]),
+        ("Roll here.\n\n" + table("A | Chance", "a | 70%", "b | 30%"), ["d100 1..70=a 71..100=b"]),
+        (fence("# | A | Weight", "1 | a | 5", "2 | b | 9"), ["d2 1=a;5 2=b;9"]),
+        (
+            '<div><TABLE class="x">\n<thead><th>d3<th>A<th>B</th></th><thead>\n<tr><td>1<td rowspan=2>a *x* &amp; <b>y</b><td>b'
+            '\n<tr><td>2<td><p>c</p><p>d</p><tr><td>3</td><td colspan="2">e</td></tr></TABLE></div>',
+            ["d3 1=a *x* & y;b 2=a *x* & y;c d 3=e;"],
+        ),
+        (
+            "<table><caption>Sky (d2)</caption><tr><td rowspan='2'>1<td>A.<tr><td>B.<tr><td>2<td>c</table>",
+            ["d2 1=A. B. 2=c"],
+        ),
+        (
+            "<table><tr><th>d2<th>d2<th>A<tr><td rowspan=2>1<td>1<td>a<tr><td>2<td>b<tr><td>2<td>1-2<td>c</table>",
+            ["d2*10+d2 11=a 12=b 21..22=c"],
+        ),
         (fence("d6! | A", "1-5 | a", "7+ | b"), ["d6! 1..5=a 7..=b"]),
     ],
 )
 def test_a_random_table_is_read_as_it_is_written(read, convert, text, expected):
     html, errors = convert(text, "admonition")
     assert (read(text), errors) == (expected, "")
-    assert (html.count("<rollbook-table"), html.count("</table></rollbook-table>")) == (len(expected), 1)
+    assert (html.count("<rollbook-table"), html.lower().count("</table></rollbook-table>")) == (
+        len(expected),
+        1,
+    )
 
 
 @pytest.mark.parametrize(
@@ -158,6 +195,22 @@ def test_a_random_table_is_read_as_it_is_written(read, convert, text, expected):
         table("d6 | A", "1-4 | a", "5-8 | b"),
         table("d6 | A", "1 | a", "two | b", "3-6 | c"),
         table("Errand", "Fetch", "Mend"),
+        table("Errand", "Fetch", "Mend") + "^errands",
+        "Roll 2d6 and use the lowest value.\n\n" + numbered("d6 | A", 6),
+        "Roll twice, and keep the better.\n\n" + numbered("d6 | A", 6),
+        "Roll 3d6. Drop the highest die.\n\n" + table("2d6 | A", "2-6 | a", "7-12 | b"),
+        table(" | Spruch | Seite", *(f"{n} | Licht | {n}2" for n in range(1, 5))),
+        table(" | Loitsu | Sivu", *(f"{n} | Valo | {n}2" for n in range(1, 5))),
+        table("d4 | 1-2 | 3-6", "1-2 | a | b", "3-4 | c | d"),
+        table("d2 | A", "1 | a", " | Or this", "2 | b"),
+        table("d4 or d4+2 | A", "1-6 | a", "7 | b"),
+        table("Weight | Item", "5 | Axe", "2 | Bow"),
+        "Roll here.\n\n" + table("Chance | A", "50% | a", "25% | b", "10% | c"),
+        "Roll for each.\n\n" + table("Chance | A", "50% | a", "50% | b"),
+        "<table><tr><td>d2<td>A<tr><td>1<td><table><tr><td>a</table><tr><td>2<td>b</table>",
+        "<table><tr><td>d2<td>A<tr><td>1<td>a<tr><td>2<td>b",
+        "<pre>\n<table><tr><td>d2<td>A<tr><td>1<td>a<tr><td>2<td>b</table>\n</pre>",
+        "| d2 | A |\n| 1 | a |\n| 2 | b |",
         "<!-- rollbook: off -->\n\n" + numbered("d2 | A", 2),
         "<!--\n" + numbered("d2 | A", 2) + "-->",
         "```markdown\n" + numbered("d2 | A", 2) + "```",
@@ -169,6 +222,25 @@ def test_any_other_table_is_left_just_as_it_is(read, convert, text):
     html, errors = convert(text)
     assert (read(text), errors) == ([], "")
     assert not re.search("rollbook-table|[\ufdd0-\ufdef]", html)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (fence("rule: reactions"), "line 2: This fence holds a table's rows, and takes no 'rule'"),
+        (fence("Chance | A", "2-in-6 | a", "1-in-6 | b"), "may each be tested alone"),
+        (fence("A | Weight", "a | 5", "b | 2"), "put them first"),
+    ],
+)
+def test_a_fence_that_is_in_doubt_is_an_error(convert, text, reason):
+    assert reason in convert(text)[1]
+
+
+def test_a_table_in_html_keeps_its_markup_and_a_spanning_cell_is_marked_for_each_row(convert):
+    one = '<table id="t"><tr><th>d3<th>A<th>B<tr><td>1-2<td rowspan="2"><i>a</i><td>[[roll d4]]<tr><td>3<td>c</table>'
+    html, errors = convert(f"Before\n\n<div>{one} and {one}</div>\n\n*After*")
+    assert (errors, html.count('<td rowspan="2" data-at="0.0.0 0.1.0"><i>a</i>')) == ("", 2)
+    assert all(part in html for part in ("</div> and <div", 'data-roll="d4"', "66.7%", "<em>After</em>"))
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
 """A page's random tables, as rules.
 
-A `Grid` is a table as it was written. `layouts` finds its ranges and results, and `settling` its dice, and
-`coverage` checks the one against the other. From those, `reading` makes a `Table`.
+A `Grid` is a table as it was written. `layouts` or `weights` finds its ranges and results, `settling` its
+dice, and `coverage` checks the one against the other. From those, `recognising` makes a `Table`.
 
-`index` knows the tables by name, `landing` rolls them, and `rules` offers them as rules.
- The browser is given
-tables that are already read.
+`index` knows the tables by name, `landing` rolls them, and `as_rules` offers them as rules. The browser is
+given tables that are already read.
 """

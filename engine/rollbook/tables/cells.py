@@ -6,8 +6,9 @@ from html import unescape
 from unicodedata import normalize
 
 MARK = re.compile(
-    r"`dice: *(?:\[\[[^`\]]*#(?P<block>\^[\w-]+) *\]\]|(?P<dice>\d*d[\d%][\dd%+*\- ]*))`"
-    r"|(`+).+?\3|\\."
+    r"(?P<span>`(?-i:dice)(?:[-+]|-mod)?: *(?:(?P<dice>\d*d[\d%][\dd+*\- ]*)|[^`]*(?:\[\[|\]\()[^`]*|#\w[^`]*"
+    r"|[^`,\[{]*?(?<![a-z])d[\d%f\[](?:[^`,]|,(?= *\d+\]))*)`)"
+    r"|(?P<ticks>`+).+?(?P=ticks)|\\."
     r"|\[\[ *(?:(?-i:roll)|roll(?=(?-i: [a-z])|[^\]]*(?:=|\b\d*d\d))):?\s"
     r"(?P<roll>(?:[^\[\]]|\[[^\[\]]{0,80}\]){1,500})\]\]",
     re.IGNORECASE,
@@ -30,8 +31,11 @@ _MARKUP = [
 
 
 def mark_in(found: re.Match[str]) -> str:
-    """What a match of `MARK` says to roll, which is nothing if it is code or an escape."""
-    return (found["roll"] or found["block"] or found["dice"] or "").strip()
+    """What a match of `MARK` says to roll, which is nothing if it is code or an escape.
+
+    A span of Obsidian's stays whole, with its backticks, unless it is only plain dice.
+    """
+    return (found["roll"] or found["dice"] or found["span"] or "").strip()
 
 
 @lru_cache(maxsize=4096)

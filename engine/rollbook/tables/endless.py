@@ -22,7 +22,9 @@ def _throws(table: Table, way: Way) -> list[Throw]:
 
 
 def _steps(table: Table, way: Way) -> list[Step]:
-    marks = [[mark for column in way.groups[0] for mark in row.cells[column][1::2]] for row in table.rows]
+    marks = [
+        [mark for column in row.own(way.groups[0]) for mark in row.cells[column][1::2]] for row in table.rows
+    ]
     calls = [[call for mark in row if (call := call_of(mark, table)).table] for row in marks]
     if not any(calls):
         return [(1, [])]

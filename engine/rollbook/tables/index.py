@@ -13,6 +13,7 @@ from rollbook.core.errors import RollbookError, unknown
 from rollbook.core.odds import Odds
 from rollbook.core.rule import Rule
 from rollbook.notation import notation
+from rollbook.tables import obsidian
 from rollbook.tables.table import Grid, Left, Table
 from rollbook.tables.vocabulary import folded
 
@@ -49,7 +50,9 @@ class Source:
 
     @cached_property
     def tables(self) -> list[Table]:
-        read = [each.table for _, found in self.readings if isinstance(found, list) for each in found]
+        """Those in HTML come last, so they are numbered after any pipe tables of the same name."""
+        readings = sorted(self.readings, key=lambda pair: pair[0].is_html)
+        read = [each.table for _, found in readings if isinstance(found, list) for each in found]
         return [*map(Table.from_data, self.published), *read]
 
     def by_key(self, key: str) -> Table:
@@ -64,11 +67,11 @@ class Source:
         others: dict[str, list[Table]] = {}
         for table in self.tables:
             for name in [table.name] if table.name else []:
-                for full in _under_page(table, name):
+                for full in names_under(table.page, name):
                     own.setdefault(full, []).append(table)
-                place = len(own[_under_page(table, name)[0]])
+                place = len(own[names_under(table.page, name)[0]])
                 for alias in dict.fromkeys([*table.aliases, f"{name}-{place}"]):
-                    for full in _under_page(table, alias):
+                    for full in names_under(table.page, alias):
                         others.setdefault(full, []).append(table)
         return others | own
 
@@ -77,15 +80,15 @@ source: Source | None = None
 _caller = ""
 
 
-def _spelt(name: str) -> str:
+def spelt(name: str) -> str:
     return "/".join(
         "".join(re.findall(r"[^\W_]+", part)) for part in folded(name).replace(".md/", "/").split("/")
     )
 
 
-def _under_page(table: Table, name: str) -> list[str]:
+def names_under(page: str, name: str) -> list[str]:
     """The longest first. It starts with a slash, to tell `places.md` from `north/places.md`."""
-    path = ["", *_spelt(f"{table.page}/{name}").split("/")]
+    path = ["", *spelt(f"{page}/{name}").split("/")]
     return ["/".join(path[start:]) for start in range(len(path))]
 
 
@@ -130,21 +133,45 @@ def full_name(table: Table) -> str:
     alike = [each for each in book().tables if (each.page, each.name) == (table.page, table.name)]
     name = f"{table.name}-{alike.index(table) + 1}" if len(alike) > 1 else table.name
     paths = ["/".join([*pages[start:], name]) for start in range(len(pages), -1, -1)]
-    return next((path for path in paths if book().names.get(_spelt(path)) == [table]), f"/{paths[-1]}")
+    return next((path for path in paths if book().names.get(spelt(path)) == [table]), f"/{paths[-1]}")
 
 
 def find(name: str) -> Table | None:
-    found = book().names.get(_spelt(name), [])
+    found = book().names.get(spelt(name), [])
     if len(found) > 1:
         choices = ", ".join(f"{full_name(table)!r} ({table.page})" for table in found)
         raise RollbookError(f"The name {name!r} fits {len(found)} tables. Choose one by writing: {choices}.")
     return found[0] if found else None
 
 
+def follow(link: obsidian.Link, home: str) -> Table:
+    """The table that a link on the page `home` names."""
+    tagged = [table for table in book().tables if table.anchor.lower() == link.block.lower()]
+    left = {
+        grid.page: why
+        for grid, why in book().readings
+        if isinstance(why, Left) and grid.anchor.lower() == link.block.lower()
+    }
+    page = obsidian.page_meant(link, home, {table.page for table in tagged} | left.keys())
+    found = [table for table in tagged if table.page == page]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise RollbookError(f"In {page}, ^{link.block} is on {len(found)} tables.")
+    if page:
+        raise RollbookError(f"Its table, in {page}, does not roll. {left[page]}")
+    known = (table for table in book().tables if table.anchor)
+    near = (f"^{table.anchor}" for table in known if obsidian.page_meant(link, home, [table.page]))
+    from difflib import get_close_matches
+
+    offers = get_close_matches(f"^{link.block}", list(near), n=1)
+    raise unknown(f"table or list in {link.page or home} with the tag", f"^{link.block}", offers)
+
+
 def why_not(name: str) -> RollbookError | None:
     """Why the table of this name does not roll, if there is one."""
     for grid, found in book().readings:
-        if isinstance(found, Left) and _spelt(name) == _spelt(
+        if isinstance(found, Left) and spelt(name) == spelt(
             grid.keys.get("title") or "".join(grid.headings[:1])
         ):
             return RollbookError(f"The table {name!r} in {grid.page} does not roll. {found}")

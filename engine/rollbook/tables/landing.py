@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rollbook.core.dice import Dice
+from rollbook.core.errors import Refused
+from rollbook.core.language import say
 from rollbook.core.rule import rule
 from rollbook.core.values import label
 from rollbook.tables.calls import MOST_TIMES, Call, Way, call_of
@@ -70,8 +72,16 @@ def marked(dice: Dice, call: Call) -> Said:
     if call.rule:
         return _as_text(label(call.rule(dice, **dict(call.inputs))))
     if not call.table:
-        return _as_text(call.words)
+        raise Refused(
+            say("This row leads to something that cannot be rolled: {link}", link=call.text.strip("`"))
+        )
     times = min(call.count(dice), MOST_TIMES) if call.count else call.way.times
+    if call.any_column:
+        results: tuple[Said, ...] = ()
+        for _ in range(times):
+            group = call.way.groups[dice.roll(1, len(call.way.groups)).total() - 1]
+            results += (landed(dice, call.table, call.way._replace(groups=(group,), times=1)),)
+        return _joined(results, _as_text(" & "))
     return landed(dice, call.table, call.way._replace(times=times))
 
 
@@ -86,7 +96,7 @@ def landed(dice: Dice, table: Table, way: Way) -> Said:
             row = _row(dice, table, way, passed[at])
             if not way.repeats:
                 passed = (*passed[:at], passed[at] | {row}, *passed[at + 1 :])
-            for column in way.groups[at]:
+            for column in table.rows[row].own(way.groups[at]):
                 cells += (_cell(dice, table, row, column),)
         results += (_joined(cells, _as_text("; ")),)
     return _joined(results, _as_text(" & "))
@@ -98,5 +108,6 @@ def hits(dice: Dice, table: Table, way: Way) -> tuple[Hit, ...]:
     found: tuple[Hit, ...] = ()
     for columns in way.groups:
         total, row = _throw(dice, table, way, way.passed)
-        found += (Hit(total, row, tuple([(column, _cell(dice, table, row, column)) for column in columns])),)
+        own = table.rows[row].own(columns)
+        found += (Hit(total, row, tuple([(column, _cell(dice, table, row, column)) for column in own])),)
     return found

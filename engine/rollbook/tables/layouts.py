@@ -6,16 +6,29 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rollbook.tables.cells import plain
-from rollbook.tables.phrases import dice_in, is_dice
+from rollbook.tables.phrases import dice_in, is_dice, one_die
 from rollbook.tables.ranges import is_blank, ranges
-from rollbook.tables.table import Grid, Left, Place, Range
+from rollbook.tables.table import ABOVE, BESIDE, Grid, Left, Place, Range
 from rollbook.tables.vocabulary import folded, means, mentions
 
 
 class Cell(NamedTuple):
+    """One that is `part_of` another has no text. Its text `goes_on` in those places in the rows below."""
+
     text: str
     place: Place
     ranges: list[Range] | None = None
+    part_of: "Cell | None" = None
+    goes_on: tuple[Place, ...] = ()
+    is_bold: bool = False
+
+    @property
+    def whole(self) -> "Cell":
+        return self.part_of or self
+
+    @property
+    def places(self) -> list[Place]:
+        return [self.whole.place, *self.goes_on]
 
 
 class Entry(NamedTuple):
@@ -33,31 +46,63 @@ class Entry(NamedTuple):
 
 
 class Part(NamedTuple):
-    """One table in a grid, from its heading `row`. `over` heads its keys, and `headings` its results."""
+    """One table in a grid, from its heading `row`. `over` heads its keys, and `headings` its results.
+
+    It has a `die` if its layout settles that.
+    """
 
     row: int
     over: tuple[str, ...]
     headings: list[str]
     entries: list[Entry]
     is_list: bool = False
+    die: str = ""
 
 
 Cells = Sequence[Cell]
+_BOLD = re.compile(r"(\*\*|__)[^*_]+\1|<(b|strong)>[^<]+</\2>")
+_OPEN = (",", ";", ":")
 
 
-def parts(grid: Grid) -> list[Part]:
+def filled(grid: Grid) -> list[Cells]:
+    """Its rows and columns that hold anything."""
     width = max(map(len, grid.rows), default=0)
-    texts = [[*map(plain, row), *[""] * (width - len(row))] for row in grid.rows]
-    filled = ([Cell(text, (r, c), ranges(text)) for c, text in enumerate(row)] for r, row in enumerate(texts))
-    columns = _with_text(zip(*_with_text(filled), strict=True))
+    cells: list[list[Cell]] = []
+    for r, row in enumerate(grid.rows):
+        cells.append([])
+        for c, written in enumerate([*row, *[""] * (width - len(row))]):
+            if written == ABOVE and r and (r > 1 or grid.is_html):
+                cells[r].append(Cell("", (r, c), part_of=cells[r - 1][c].whole))
+            elif written == BESIDE and c:
+                cells[r].append(Cell("", (r, c), part_of=cells[r][c - 1].whole))
+            else:
+                text = plain(written)
+                cells[r].append(Cell(text, (r, c), ranges(text), is_bold=bool(_BOLD.fullmatch(written))))
+    columns = _with_text(zip(*_with_text(cells), strict=True))
     if not (rows := _with_text(zip(*columns, strict=True))):
         raise Left("It has no rows.")
-    is_across = (len(_spans(rows[0])) > 1 and _are_consecutive(rows[0])) or dice_in(rows[0][0].text)
-    found = _matrix(rows, grid) or _down(rows, grid.fenced) or (_down(columns, False) if is_across else [])
+    return rows
+
+
+def parts(grid: Grid, rows: list[Cells]) -> list[Part]:
+    spans, columns = len(_spans(rows[0])), list(zip(*rows, strict=True))
+    is_across = spans > 1 and (_are_consecutive(rows[0]) or dice_in(rows[0][0].text))
+    is_across = is_across or (spans > 0 and is_dice(rows[0][0].text))
+    found = _matrix(rows, grid) or _down(rows, grid.fenced) or (_down([*columns], False) if is_across else [])
     if not found and not grid.fenced:
-        raise Left("No column holds the ranges of a roll. A list with no numbers rolls only in a fence.")
-    first, *rest = found or [_list(rows, has_headings=any(texts[0]))]
+        raise Left(
+            "No column holds the ranges of a roll. With no numbers, it rolls only in a fence or by a link."
+        )
+    first, *rest = found or [as_list(rows)]
     return [first._replace(row=0), *rest]
+
+
+def is_numbered(rows: list[Cells]) -> bool:
+    """Whether its first column seems to say which row comes up, and not what does."""
+    heading, *column = (row[0] for row in rows)
+    is_plain = not heading.text or heading.ranges or means("numbering", folded(heading.text))
+    is_meant = is_plain or dice_in(heading.text) or any(low < high for low, high in _spans(column))
+    return len(rows[0]) > 1 and bool(is_meant) and _are_keys(column)
 
 
 def _with_text(lines: Iterable[Cells]) -> list[Cells]:
@@ -82,22 +127,22 @@ def _are_consecutive(cells: Iterable[Cell]) -> bool:
 
 def _are_keys(cells: Cells) -> bool:
     """Most of them are ranges, or pairs such as `1.3`. Not all need be, so that a slip is reported."""
-    filled = [cell for cell in cells if cell.ranges or not (is_blank(cell.text) or dice_in(cell.text))]
-    return 2 * sum(bool(cell.ranges or re.match(r"\d[.: ]\d+$", cell.text)) for cell in filled) > len(filled)
+    said = [cell for cell in cells if cell.ranges or not (is_blank(cell.text) or dice_in(cell.text))]
+    return 2 * sum(bool(cell.ranges or re.match(r"\d[.: ]\d+$", cell.text)) for cell in said) > len(said)
 
 
 def _is_roll(heading: str) -> bool:
     return is_dice(heading) or bool(means("roll", folded(heading)))
 
 
-def _list(rows: list[Cells], has_headings: bool) -> Part:
+def as_list(rows: list[Cells]) -> Part:
     """Each row is as likely as another, unless a heading says that its column should hold ranges."""
-    head, body = (rows[0], rows[1:]) if has_headings else (_blank(rows[0]), rows)
+    head, body = (_blank(rows[0]), rows) if rows[0][0].place[0] else (rows[0], rows[1:])
     every = range(len(head))
     if len(head) > 1 and (keys := [at for at in every if _is_roll(head[at].text)][:1]):
         return _part(head, body, keys, [at for at in every if at not in keys])
     entries = [Entry((Cell(str(n), row[0].place, [(n, n)]),), list(row)) for n, row in enumerate(body, 1)]
-    return Part(0, ("",), [cell.text for cell in head], entries, is_list=True)
+    return Part(0, ("",), [cell.whole.text for cell in head], entries, True, one_die(len(entries)))
 
 
 def _matrix(rows: list[Cells], grid: Grid) -> list[Part]:
@@ -110,7 +155,25 @@ def _matrix(rows: list[Cells], grid: Grid) -> list[Part]:
     )
     pair = next((text for text in nearby if any(named.sides for named in dice_in(text))), None)
     entries = [Entry((row[0], key), [cell]) for row in body for key, cell in zip(head, row[1:], strict=True)]
-    return [Part(0, (pair,), [""], entries)] if pair and entries else []
+    if pair and entries:
+        return [Part(0, (pair,), [""], entries)]
+    die, spans = (
+        re.fullmatch(r"1?d(\d+)", "".join(named.dice for named in dice_in(corner.text))),
+        _spans(head),
+    )
+    if not die or not entries or spans[0][0] != 1 or not _are_consecutive(head):
+        return []
+    if grid.keys or mentions("ladder", " ".join([plain(grid.lead), *grid.headings[:1]])):
+        return []
+    # With one die named, the other may go unsaid. Its faces fall evenly, as levels seldom do.
+    if spans[-1][1] == int(die[1]) and len({high - low for low, high in spans}) == 1:
+        return [Part(0, (f"d{die[1]};d{die[1]}",), [""], entries)]
+    if grid.fenced:
+        return []
+    raise Left(
+        f"A second die may pick its column. If so, head it 'd{die[1]}\\d{spans[-1][1]}'. "
+        "If not, put words in its headings, as in 'Level 1-2'."
+    )
 
 
 def _down(rows: list[Cells], in_any_column: bool) -> list[Part]:
@@ -162,7 +225,11 @@ class _Block:
         )
 
     def _part(self, keys: list[int], no_results: list[int]) -> Part:
-        return _part(self.head, self.body, keys, [at for at in range(len(self.head)) if at not in no_results])
+        results = [at for at in range(len(self.head)) if at not in no_results]
+        # A row that is only for a rival die does not go on from the one above.
+        rivals = [at for at in no_results if at not in keys]
+        body = [row for row in self.body if row[keys[0]].text or not any(row[at].text for at in rivals)]
+        return _part(self.head, body, keys, results)
 
     def _is_second_die(self, at: int) -> bool:
         """Whether this column's numbers start again for each of the first's, which may be written once."""
@@ -216,14 +283,32 @@ def _joined(groups: list[Part]) -> list[Part]:
 
 
 def _part(head: Cells, body: list[Cells], keys: Sequence[int], results: Sequence[int]) -> Part:
-    """A row with no range never comes up. Nor does one that is only a subheading."""
+    """A row with a dash for its range never comes up. Nor does one that is only a subheading."""
     entries: list[Entry] = []
     for row in body:
-        cells = [row[at] for at in keys]
+        cells, said = [row[at] for at in keys], [row[at] for at in results]
         if len(cells) == 2 and not cells[0].text and cells[1].text and entries:
             cells[0] = entries[-1].keys[0]
-        is_subheading = not cells[0].ranges and not any(row[at].text for at in results)
-        if not is_blank(cells[0].text) and not is_subheading:
-            entries.append(Entry(tuple(cells), [row[at] for at in results]))
-    over, headings = ([head[at].text for at in columns] for columns in (keys, results))
+        has_words = any(cell.text for cell in said)
+        is_title = not cells[0].part_of and all(cell.is_bold for cell in said if cell.text)
+        if not cells[0].text and not is_title and has_words and entries:
+            entries[-1] = _gone_on(entries[-1], cells[0], said)
+        elif not is_blank(cells[0].text) and (cells[0].ranges or has_words):
+            entries.append(Entry(tuple(cells), said))
+    over, headings = ([head[at].whole.text for at in columns] for columns in (keys, results))
     return Part(head[0].place[0], tuple(over), headings, entries)
+
+
+def _gone_on(entry: Entry, key: Cell, said: list[Cell]) -> Entry:
+    """A row with nothing for its range, where a sentence was too long for the row above."""
+    pairs = list(zip(entry.results, said, strict=True))
+    if not key.part_of and not any(
+        b.text and (b.text[0].islower() or a.text.endswith(_OPEN)) for a, b in pairs
+    ):
+        raise Left(
+            f"The row under {entry} has no range. Write ^ there if it goes on from above, "
+            "or a dash if it never comes up.",
+            key.place[0],
+        )
+    results = [a._replace(goes_on=(*a.goes_on, b.place)) if b.text else a for a, b in pairs]
+    return entry._replace(results=results)

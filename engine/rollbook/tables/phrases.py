@@ -27,13 +27,21 @@ def in_turn(first: int, second: int) -> Named:
     return Named(dice, sides=(first, second))
 
 
+def one_die(sides: int) -> str:
+    """A plain die, even of the sizes that are otherwise read as digits."""
+    return f"d[1..{sides}]" if sides in (66, 666) else f"d{sides}"
+
+
 def shift(second: int) -> int:
     return int(10 ** len(str(second - 1)))
 
 
 def _spelt_with_d(text: str) -> str:
-    """German, Polish, Swedish and Russian books have their own letter for a die. `2D` alone is 2d6."""
-    own_letter = r"(?<![^\W\d])(?<!d\d)(?<!d\d\d)[wktдк](?=(?:[2-46]|8|10|12|20|66|100)\b|%)"
+    """German, Polish, Swedish, Turkish and Russian books have their own letter for a die. `2D` is 2d6."""
+    sides = r"(?:[2-468]|10|12|20|30|66|100|666|1000)\b|%"
+    own_letter = (
+        rf"(?<![^\W\d])(?<!d\d)(?<!d\d\d)[wktzдк](?={sides})|(?:^|(?<=^\d))w(?=\d+$)|(?<=\b\d)w(?=\d+\b)"
+    )
     spelt = re.sub(own_letter, "d", folded(text))
     return re.sub(r"^(\d)[dw]$", r"\1d6", re.sub(r"^(\d*d) (\d+)$", r"\1\2", spelt))
 
@@ -43,7 +51,7 @@ def _bare(text: str) -> str:
     words = [
         word for word in re.split(" |(?<=:)", _spelt_with_d(text)) if not means("roll", word.rstrip(":"))
     ]
-    return re.sub(r"^\(([^()]*)\)$", r"\1", " ".join(words).strip(" :*†"))
+    return re.sub(r"^\(([^()]*)\)$", r"\1", " ".join(words).strip(" :*†."))
 
 
 def is_dice(text: str) -> bool:
@@ -52,7 +60,7 @@ def is_dice(text: str) -> bool:
 
 
 def dice_in(text: str) -> list[Named]:
-    if not re.search(r"(?i)[dwktдк](?: ?[\d%f]|$)", text):
+    if not re.search(r"(?i)[dwktzдк](?: ?[\d%f]|$)", text):
         return []
     spelt = _spelt_with_d(text)
     if is_dice(text) and re.search("max|min", spelt):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -10,12 +11,13 @@ from rollbook.core.errors import clip
 from rollbook.core.spelling import spelt
 from rollbook.tables import layouts
 from rollbook.tables.cells import pieces, plain
-from rollbook.tables.coverage import covered
+from rollbook.tables.coverage import covered, odds_of
 from rollbook.tables.layouts import Cell, Part
-from rollbook.tables.phrases import is_dice
+from rollbook.tables.phrases import Named, is_dice
 from rollbook.tables.settling import inferred_dice, named_dice
-from rollbook.tables.table import SEPARATE, TOGETHER, Grid, Left, Row, Table
+from rollbook.tables.table import SEPARATE, TOGETHER, Grid, Left, Range, Row, Table
 from rollbook.tables.vocabulary import mentions
+from rollbook.tables.weights import weighed
 
 
 class Reading(NamedTuple):
@@ -29,33 +31,76 @@ class Reading(NamedTuple):
 def read(grid: Grid) -> list[Reading]:
     if "off" in grid.keys:
         raise Left("It is switched off.")
+    if grid.fault:
+        raise Left(grid.fault)
     if (size := sum(map(len, grid.rows))) > limits.CELLS:
         raise Left(f"A table may have {limits.CELLS:,} cells, and this has {size:,}. Split it up.")
-    parts = layouts.parts(grid)
+    rows = layouts.filled(grid)
+    try:
+        is_even = grid.linked and not grid.keys  # As Dice Roller has it, whatever the headings say.
+        return _readings(grid, (not is_even and weighed(grid, rows)) or layouts.parts(grid, rows))
+    except Left:
+        if not grid.linked or grid.keys:
+            raise
+    told = replace(grid, fenced=True)
+    return _readings(
+        told, layouts.parts(told, rows) if layouts.is_numbered(rows) else [layouts.as_list(rows)]
+    )
+
+
+def _readings(grid: Grid, parts: list[Part]) -> list[Reading]:
     return [_reading(grid, part, is_first=not at, is_alone=len(parts) == 1) for at, part in enumerate(parts)]
+
+
+def _spans(part: Part, dice: list[Named], may_overrun: bool) -> list[list[Range]]:
+    """Each entry's ranges. With a choice of dice, each die must have its rows, and each row some die."""
+    if len(dice) == 1:
+        return covered(part, dice[0], may_overrun)
+    spans, *_ = [covered(part, named, may_overrun=True, is_all=False) for named in dice]
+    totals = {total for named in dice for total in odds_of(named)}
+    for entry, own in zip(part.entries, spans, strict=True):
+        if dice[0].modifier is None and not any(
+            low <= total <= high for low, high in own for total in totals
+        ):
+            raise Left(f"{' or '.join(named.dice for named in dice)} never rolls {entry}.", entry.row)
+    return spans
+
+
+def _cells(grid: Grid, results: list[Cell]) -> list[list[str]]:
+    def written(cell: Cell) -> str:
+        return " ".join(filter(None, (grid.rows[r][c] for r, c in cell.places if c < len(grid.rows[r]))))
+
+    return [
+        [] if at and cell.whole.place == results[at - 1].whole.place else pieces(written(cell))
+        for at, cell in enumerate(results)
+    ]
 
 
 def _reading(grid: Grid, part: Part, is_first: bool, is_alone: bool) -> Reading:
     if not part.entries:
         raise Left("It has no rows under its headings.", part.row)
     named = named_dice(grid, part)
-    usual, *others = dice = named or [inferred_dice(grid, part)]
-    spans = covered(part, usual, may_overrun=grid.fenced)
-    for smaller in others:
-        covered(part, smaller, may_overrun=True, is_all=False)
-
-    def written(cell: Cell) -> list[str]:
-        row, column = cell.place
-        return pieces(grid.rows[row][column]) if column < len(grid.rows[row]) else [""]
-
-    rows = [
-        Row(span, list(map(written, entry.results))) for span, entry in zip(spans, part.entries, strict=True)
-    ]
+    dice = named or [inferred_dice(grid, part)]
+    spans = _spans(part, dice, may_overrun=grid.fenced)
+    rows = [Row(span, _cells(grid, entry.results)) for span, entry in zip(spans, part.entries, strict=True)]
     columns = _columns(grid, part)
     key = sha256(json.dumps([grid.page, dice, columns, part.headings, rows]).encode()).hexdigest()[:12]
     title, name, aliases = _names(grid, part, is_first, is_alone)
     choices = [each.dice for each in dice]
-    table = Table(key, grid.page, title, name, aliases, choices, usual.modifier, part.headings, columns, rows)
+    table = Table(
+        key,
+        grid.page,
+        title,
+        name,
+        aliases,
+        choices,
+        dice[0].modifier,
+        part.headings,
+        columns,
+        rows,
+        grid.anchor,
+        part.is_list,
+    )
     return Reading(table, part, inferred=not named)
 
 
@@ -68,6 +113,8 @@ def _names(grid: Grid, part: Part, is_first: bool, is_alone: bool) -> tuple[str,
     written = grid.keys.get("title") or next(iter(grid.headings), "")
     above = plain(written)
     own = part.headings[0] if is_alone or is_dice(part.over[0]) else part.over[0] or part.headings[0]
+    if part.is_list and grid.linked and not grid.keys:  # A vault may keep fifty under one heading, or none.
+        above = (own if len(part.headings) == 1 else "") or above or grid.anchor
     title = (above or own) if is_alone else (own or above)
     name = _slug(above if is_first else "") or _slug(title) or _slug(grid.page.rpartition("/")[2][:-3])
     aliases = [own] if len(part.headings) == 1 or not is_alone else []

@@ -9,7 +9,7 @@ from rollbook.tables import index
 from rollbook.tables.cells import plain
 from rollbook.tables.coverage import covered, odds_of, ranges_of
 from rollbook.tables.layouts import Part
-from rollbook.tables.phrases import Named, dice_in, in_turn, is_dice
+from rollbook.tables.phrases import Named, dice_in, in_turn, is_dice, one_die
 from rollbook.tables.ranges import ranges
 from rollbook.tables.table import OPEN, Grid, Left
 from rollbook.tables.vocabulary import folded, means, mentions
@@ -22,11 +22,42 @@ _NAME_THEM = "If it is random, name its dice, as in 'd6 | Weather'."
 def named_dice(grid: Grid, part: Part) -> list[Named]:
     """The author's own word comes first, then the table's heading, then the text above it.
 
-    Where there is a choice of dice, the largest is first.
+    Where there is a choice of dice, the largest is first, unless they start at different totals.
     """
-    dice = _said(grid) or _rule_in_heading(grid, part) or _in_heading(part) or _above(grid, part)
-    dice.sort(key=lambda named: -max(odds_of(named)))
+    if not (dice := _said(grid)):
+        if part.die:
+            return [] if part.is_list else [Named(part.die)]
+        dice = _rule_in_heading(grid, part) or _in_heading(part) or _above(grid, part)
+        _refuse_picking(grid, dice)
+    dice = [_hundreds(part) if re.fullmatch("1?d666", named.dice) else named for named in dice]
+    if len({min(odds_of(named)) for named in dice}) == 1:
+        dice.sort(key=lambda named: -max(odds_of(named)))
     return [_with_modifier(part, named) for named in dice[:1]] + dice[1:]
+
+
+def _hundreds(part: Part) -> Named:
+    """A d666 is three d6, unless the rows are numbered from 1."""
+    is_plain = any(low < 111 for entry in part.entries for low, _ in entry.keys[0].ranges or ())
+    return Named(one_die(666) if is_plain else "d6*100+d6*10+d6")
+
+
+def _refuse_picking(grid: Grid, dice: list[Named]) -> None:
+    """Above a d6 table, "roll 2d6 and use the lowest" changes every chance."""
+    sides = {found[1] for named in dice if (found := re.fullmatch(r"\d*d(\d+)", named.dice))}
+    lead = plain(grid.lead)
+    for sentence in re.split(r"(?<=[.!?]) ", lead) if sides and mentions("roll", lead) else ():
+        named = [each.dice.removeprefix("1") for each in dice_in(sentence)]
+        pools = [each for each in named if re.fullmatch(rf"\d+d(?:{'|'.join(sides)})", each)]
+        is_other = any(each not in [own.dice for own in dice] for each in pools)
+        is_twice = mentions("twice", sentence) and mentions("roll", sentence)
+        is_near = lead.endswith(sentence) or mentions("table", sentence)
+        if (is_other and mentions("picking", lead)) or (
+            is_near and is_twice and mentions("picking", sentence)
+        ):
+            raise Left(
+                f"The text above it may pick among several dice: {clip(sentence)!r} "
+                "Say which roll is meant, as in <!-- rollbook: dice: 2d6kl1 -->."
+            )
 
 
 def _said(grid: Grid) -> list[Named]:
@@ -80,8 +111,6 @@ def _above(grid: Grid, part: Part) -> list[Named]:
     is_ladder = mentions("target", over) or (mentions("ladder", over) and not mentions("roll", over))
     if is_ladder and not grid.fenced:
         raise Left(f"Its numbers are headed {clip(over)!r}, so they are not a roll.")
-    if part.is_list:
-        return []
     lead = plain(grid.lead)
     *earlier, last = re.split(r"(?<=[.!?]) (?=\S)", lead)
     nearest, *outer = map(plain, grid.headings or [""])
@@ -126,7 +155,13 @@ def _context(grid: Grid) -> str:
 
 
 def _are_amounts(part: Part) -> bool:
-    return all(_AMOUNT.fullmatch(cell.text) for entry in part.entries for cell in entry.results)
+    return all(_AMOUNT.fullmatch(cell.whole.text) for entry in part.entries for cell in entry.results)
+
+
+def _has_figures(part: Part) -> bool:
+    """Whether a column under a heading is all numbers, as pages and prices are in any language."""
+    columns = zip(part.headings, *(entry.results for entry in part.entries), strict=True)
+    return any(heading and all(cell.text.isdigit() for cell in cells) for heading, *cells in columns)
 
 
 def _gives_figures(part: Part) -> bool:
@@ -147,6 +182,8 @@ def _is_for_looking_up(grid: Grid, part: Part) -> bool:
 
 def inferred_dice(grid: Grid, part: Part) -> Named:
     """From the ranges alone. Unless something says that the table is rolled, only a common die will do."""
+    if part.die:
+        return Named(part.die)
     over = part.over[0]
     spans = sorted(span for entry in part.entries for span in ranges_of(entry))
     low, high = spans[0][0], max(high for _, high in spans)
@@ -159,12 +196,17 @@ def inferred_dice(grid: Grid, part: Part) -> Named:
         is_hinted = is_hinted or (folded(over) != "range" and any(low < high for low, high in spans))
         if not _is_neutral(over) or (means("numbering", folded(over)) and not is_hinted):
             raise Left(f"Its heading {clip(over)!r} does not say that its numbers are a roll. {_NAME_THEM}")
-        if _is_for_looking_up(grid, part) or _are_amounts(part) or str(part.entries[0])[0] in "+-−":
+        if (
+            _is_for_looking_up(grid, part)
+            or _are_amounts(part)
+            or str(part.entries[0])[0] in "+-−"
+            or (not is_hinted and _has_figures(part))
+        ):
             raise Left(f"It may be a table to look things up in. {_NAME_THEM}")
     if (low, high) == (11, 66) and all(1 <= end % 10 <= 6 for span in spans for end in span):
         return in_turn(6, 6)
     if low == 1 and (high in _COMMON_DICE or (is_rolled and high <= limits.SIDES)):
-        return Named(f"d{high}")
+        return Named(one_die(high))
     if low == 0 and (high == 99 or (is_rolled and high in (9, 999))):
         return Named(f"d{high + 1}")
     if is_rolled and (low, high) in ((2, 12), (3, 18)):

@@ -13,6 +13,9 @@ OPEN = 10**13
 ROOT = "\ufdd1"
 """In a cell's HTML, this stands before an address that is from the site's root."""
 
+ABOVE, BESIDE = "^", "\ufdd4"
+"""A grid's cell that is part of the one above it, as Homebrewery writes that, or of the one to its left."""
+
 TOGETHER, SEPARATE = "together", "separate"
 
 Range = tuple[int, int]
@@ -33,7 +36,8 @@ class Grid:
     """`rows` are Markdown cells, and the first is the heading row, which may be blank.
 
     `headings` are the page's headings that it stands under, nearest first, and `lead` is the text just above
-    it. `keys` are what its author said about it: `title`, `dice` and `columns`.
+    it. `keys` are what its author said about it: `title`, `dice` and `columns`. `anchor` is its `^block`, and
+    it is `linked` if something in the book rolls that. `fault` is why its rows could not be found.
     """
 
     page: str
@@ -43,10 +47,16 @@ class Grid:
     keys: dict[str, str] = field(default_factory=dict)
     anchor: str = ""
     fenced: bool = False
+    linked: bool = False
+    is_html: bool = False
+    fault: str = ""
 
 
 class Row(NamedTuple):
-    """A cell is its text, cut at its marks: text, a mark, text and so on. `html` is the texts' markup."""
+    """A cell is its text, cut at its marks: text, a mark, text and so on. `html` is the texts' markup.
+
+    One that is part of the cell to its left is an empty list.
+    """
 
     ranges: list[Range]
     cells: list[list[str]]
@@ -55,6 +65,10 @@ class Row(NamedTuple):
     def marks(self) -> list[str]:
         return [mark for cell in self.cells for mark in cell[1::2]]
 
+    def own(self, columns: tuple[int, ...]) -> tuple[int, ...]:
+        """Where the cells are that cover these columns, each once."""
+        return tuple(dict.fromkeys(max(at for at in range(c + 1) if self.cells[at]) for c in columns))
+
 
 @dataclass(frozen=True, eq=False)
 class Table(Token):
@@ -62,7 +76,7 @@ class Table(Token):
 
     `modifier` is what the book calls the number to add, if one is added. `aliases` are names that it answers
     to when no table has them as its own, and `name` is blank if it cannot be asked for. `key` is made from
-    what it holds.
+    what it holds. One that `is_list` has no numbers of its own.
     """
 
     key: str
@@ -75,6 +89,8 @@ class Table(Token):
     headings: list[str]
     columns: str
     rows: list[Row]
+    anchor: str = ""
+    is_list: bool = False
 
     @staticmethod
     def from_data(data: dict[str, Any]) -> "Table":

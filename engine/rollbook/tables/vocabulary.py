@@ -47,11 +47,23 @@ _KNOWN = {
         "rounds?|turns?|days?|months?|hours?|years?|scores?|order|sequence|chapters?|pages?|hit dice|hd|hp",
         "niveaux?|rangs?|prix|coûts?|étapes?|stufen?|grade?|preise?|kosten|schritte?|runden?",
         "nivel(?:es)?|livell[oi]|pre[cz]+i?os?|poziom|уровень",
+        "seiten?|kapitel|chapitres?|p[aá]ginas?|strona|sida|страница",
     ),
     "reference": (
         "modifiers?|bonus|penalty|chance|odds|probability|modificateur|malus|modifikator",
         "key|legend|contents|index|clock|track|inventory|sommaire|inhalt",
     ),
+    "weight": ("weights?|weighting|frequency|poids|fréquence|gewicht(?:ung)?|häufigkeit|peso|waga|vikt|вес",),
+    "chance": (
+        r"(?:% )?(?:chances?|odds|probability|percent(?:age)?)(?: \(?%\)?)?|%",
+        "probabilit[eéà]|wahrscheinlichkeit|probabilidade?|kans|szansa|chans|шанс",
+    ),
+    "alone": (r"each|every|separate\w*|independent\w*|chaque|chacune?|jede\w?|einzeln|cada|ogni",),
+    "picking": (
+        r"(?:high|low)e(?:r|st)|best|better|worst|worse|middle|(?:dis)?advantage|keep|drop|discard",
+        r"plus (?:bas|haut|petit|grand)e?|meilleure?|pire|(?:des)?avantage|(?:niedrig|h[oö]c?h)(?:st|er)\w*",
+    ),
+    "twice": (r"twice|two|(?:dis)?advantage|deux|(?:des)?avantage|zweimal|zwei",),
     "target": ("needed|required|target|to hit|requis|nécessaire|benötigt",),
     "table": ("tables?|chart|below|following|tableau|tabelle|tabla|tabella|tabela",),
     "looked up": (r"look(?:s|ed)? up|based on|according to|depend\w+ on|selon|en fonction|je nach|según",),

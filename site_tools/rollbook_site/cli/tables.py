@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rollbook_site import project
-from rollbook_site.contents import found_in, sources
+from rollbook_site.contents import every_table, sources
 from rollbook_site.project import ProjectError
 from rollbook_site.rules import Rules
 
@@ -18,7 +18,7 @@ def _entries() -> list[dict[str, Any]]:
     book = project.find(Path.cwd())
     if not book.docs.is_dir():
         raise ProjectError("There is no book here. Run this in the folder that holds mkdocs.yml.")
-    found = [each for page, source in sources(book).items() for each in found_in(page, source, book.tables)]
+    found = every_table(sources(book), book.tables)
     with Rules.of(book) as rules:
         reply = rules.ask({"ask": "tables.list"})
     if "error" in reply:
@@ -28,7 +28,8 @@ def _entries() -> list[dict[str, Any]]:
     for each in found:
         reading: dict[str, Any] = next(readings) if each.grid else {"left": each.fault or _OFF}
         if "left" in reading:
-            entries.append({"page": each.page, "line": each.lines[0], "left": reading["left"]})
+            why = f"{reading['left']} {each.fault}".strip() if each.grid else reading["left"]
+            entries.append({"page": each.page, "line": each.lines[0], "left": why})
         for table in reading.get("tables", ()):
             dice = " or ".join(reversed(table["dice"]))
             entries.append(

@@ -5,19 +5,19 @@ So it keeps the theme's look, and its cells' markup, links and all, is there to 
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 from urllib.parse import urljoin
 
 from rollbook.tables.cells import MARK, mark_in
 from rollbook.tables.table import ROOT
+from rollbook_site.fences.html_tables import BLOCKS, places
 
 _FLAG, _CUT = "\ufdd2", "\ufdd3"
 """No text holds these. One stands round a table's number, and the other round each mark in a cell."""
 
-_FLAGGED = re.compile(
-    rf"(<table[^>]*>\s*<thead>\s*<tr>\s*<th[^>]*>){_FLAG}(\d+){_FLAG} ?(.*?</tbody>\s*</table>)", re.DOTALL
-)
-_CELL = re.compile(r"(?m)^(<(t[dh])(?: [^>]*)?)>((?s:.*?))</\2>$")
+_FLAGGED = re.compile(rf"(?is)<table\b(?:(?!<table\b)[^{_FLAG}])*+{_FLAG}(\d+){_FLAG}.*?</table>")
+_FLAGS = re.compile(rf"{_FLAG}\d+{_FLAG} ?")
 
 
 class Dressing:
@@ -30,55 +30,72 @@ class Dressing:
         self._url = url
         self._published = published
         self._stash = stash
-        self._waiting: list[tuple[dict[str, Any], int]] = []
+        self._waiting: list[dict[str, Any]] = []
 
-    def markdown(self, rows: list[list[str]], rule: list[str], reply: dict[str, Any]) -> list[str]:
-        """The lines of a well-formed table. `rule` is the cells that give each column's alignment."""
+    def _flag(self, reply: dict[str, Any]) -> str:
+        self._waiting.append(reply)
+        return f"{_FLAG}{len(self._waiting) - 1}{_FLAG} "
 
+    def _with_taps(self, text: str, reply: dict[str, Any]) -> str:
         def tap(found: re.Match[str]) -> str:
             html = reply["taps"].get(mark_in(found))
             return f"{_CUT}{self._stash(html)}{_CUT}" if html else found[0]
 
+        return MARK.sub(tap, text) if reply["taps"] else text
+
+    def markdown(self, rows: list[list[str]], rule: list[str], reply: dict[str, Any]) -> list[str]:
+        """The lines of a well-formed table. `rule` is the cells that give each column's alignment."""
         width = max(map(len, rows))
         rows = [[*row, *[""] * (width - len(row))] for row in rows]
-        for r, c in {tuple(place) for place, _, _ in reply["cells"]} if reply["taps"] else ():
-            rows[r][c] = MARK.sub(tap, rows[r][c])
-        rows[0][0] = f"{_FLAG}{len(self._waiting)}{_FLAG} {rows[0][0]}"
+        for r, c in {tuple(place) for place, _, _ in reply["cells"]}:
+            rows[r][c] = self._with_taps(rows[r][c], reply)
+        rows[0][0] = self._flag(reply) + rows[0][0]
         rows.insert(1, [*rule, *["-"] * width][:width])
-        self._waiting.append((reply, width))
         return [f"| {' | '.join(map(_with_pipes_escaped, row))} |" for row in rows]
+
+    def html(self, table: str, reply: dict[str, Any]) -> str:
+        """A table in HTML stays as its author wrote it."""
+        first = min(cell.start for cell in places(table).values())
+        return table[:first] + self._flag(reply) + self._with_taps(table[first:], reply)
 
     def dress(self, html: str) -> str:
         if _FLAG not in html:
             return html
-        html = _FLAGGED.sub(lambda m: self._dressed(m[1] + m[3], *self._waiting[int(m[2])]), html)
-        return re.sub(rf"{_FLAG}\d+{_FLAG} ?|{_CUT}", "", html)
+        html = _FLAGGED.sub(lambda m: self._dressed(_FLAGS.sub("", m[0]), self._waiting[int(m[1])]), html)
+        return _FLAGS.sub("", html).replace(_CUT, "")
 
-    def _dressed(self, table: str, reply: dict[str, Any], width: int) -> str:
-        drawn = [cell[3] for cell in _CELL.finditer(table)]
-        for data, places in zip(reply["tables"], reply["places"], strict=True):
+    def _dressed(self, table: str, reply: dict[str, Any]) -> str:
+        cells = places(table)
+
+        def drawn(spots: list[list[int]]) -> str:
+            found = (cells[r, c] for r, c in spots if (r, c) in cells)
+            return " ".join(filter(None, (table[cell.start : cell.end].strip() for cell in found)))
+
+        for data, spots in zip(reply["tables"], reply["places"], strict=True):
             rows = [
-                [ranges, cells, self._markup(cells, [drawn[r * width + c] for r, c in row])]
-                for (ranges, cells, _), row in zip(data["rows"], places, strict=True)
+                [ranges, texts, self._markup(texts, list(map(drawn, row)))]
+                for (ranges, texts, _), row in zip(data["rows"], spots, strict=True)
             ]
             self._published.append(data | {"rows": rows})
 
-        names, endings = [""] * len(drawn), [""] * len(drawn)
+        names: dict[int, list[str]] = {}
+        endings: dict[int, str] = {}
         for (r, c), name, ending in reply["cells"]:
-            names[r * width + c] += f" {name}"
-            endings[r * width + c] += ending
-        extras = zip(names, endings, strict=True)
-
-        def marked(cell: re.Match[str]) -> str:
-            name, ending = next(extras)
-            return f'{cell[1]} data-at="{name[1:]}">{cell[3]}{ending}</{cell[2]}>' if name else cell[0]
-
+            if cell := cells.get((r, c)):
+                names.setdefault(cell.start - 1, []).append(name)
+                endings[cell.end] = endings.get(cell.end, "") + ending
+        added = {at: f' data-at="{" ".join(own)}"' for at, own in names.items()} | endings
+        cuts = pairwise([0, *sorted(added), len(table)])
+        marked = "".join(table[start:end] + added.get(end, "") for start, end in cuts)
         before, end, after = reply["html"].rpartition("</rollbook-table>")
-        return f"{before}{_CELL.sub(marked, table)}{end}{after}"
+        return f"{before}{marked}{end}{after}"
 
     def _markup(self, cells: list[list[str]], drawn: list[str]) -> list[list[str]] | None:
         """What is between the marks in each cell of a row, unless that is only its text."""
-        markup = [self._from_root(html).split(_CUT)[::2] for html in drawn]
+        markup = [
+            self._from_root(_in_a_line(html)).split(_CUT)[::2] if cell else []
+            for cell, html in zip(cells, drawn, strict=True)
+        ]
         texts = [cell[::2] for cell in cells]
         return markup if markup != texts and list(map(len, markup)) == list(map(len, texts)) else None
 
@@ -92,6 +109,11 @@ class Dressing:
         if "<" not in html:
             return html
         return re.sub(r' id="[^"]*"', "", re.sub(r'( (?:href|src)=")([^"]*)"', moved, html))
+
+
+def _in_a_line(html: str) -> str:
+    """A result stands in a paragraph, which can hold no others."""
+    return "<br>".join(filter(None, BLOCKS.split(html))) if "<" in html else html
 
 
 def _with_pipes_escaped(cell: str) -> str:

@@ -6,7 +6,7 @@ This does not go through SuperFences' custom fences, which swallow errors and kn
 import re
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
-from html import unescape
+from itertools import accumulate
 from typing import Any
 
 from markdown import Extension, Markdown
@@ -17,13 +17,13 @@ from markdown.preprocessors import Preprocessor
 from rollbook.book.html.markup import Html
 from rollbook.book.html.tappable import ELEMENT, TRIAL, tappable
 from rollbook.book.requests import FENCES
-from rollbook.tables.cells import MARK, mark_in
-from rollbook_site.fences.blocks import Block, blocks, cells
+from rollbook_site.fences.blocks import TAG, Block, blocks, cells
 from rollbook_site.fences.bodies import read_yaml
 from rollbook_site.fences.dressing import Dressing
 from rollbook_site.fences.marks import Marks
 from rollbook_site.fences.page import FenceError, Lines, Page
 from rollbook_site.fences.pipe_tables import FENCE, grid_of, is_table
+from rollbook_site.fences.spans import Spans
 
 OPEN, CLOSE = '<section class="rb">', "</section>"
 """Round each fence's HTML, which has no section of its own."""
@@ -51,6 +51,8 @@ class RollbookExtension(Extension):
         md.preprocessors.register(found, "rollbook", 27)
         # After code spans, and before escapes, emphasis and links.
         md.inlinePatterns.register(Marks(md, lambda: found.page), "rollbook", 185)
+        if self.tables:  # After attribute lists, and before the table of contents reads the headings.
+            md.treeprocessors.register(Spans(md, lambda: found.page), "rollbook", 7)
         # After raw HTML is put back.
         md.postprocessors.register(_Finish(md, self, found), "rollbook", 5)
 
@@ -67,27 +69,31 @@ class _Blocks(Preprocessor):
         if not page:
             return lines
         self.dressing = Dressing(page.url, page.tables, self.md.htmlStash.store)
+        text, starts = "\n".join(lines), [0, *accumulate(len(line) + 1 for line in lines)]
         kept: list[str] = []
         at = 0
         for block in blocks(lines):
-            if (shown := self._shown(page, block, lines)) is not None:
-                kept += lines[at : block.start] + [line.rstrip() for line in _placed(block, shown)]
-                at = block.end
-        return kept + lines[at:]
+            start = starts[block.start] + block.column
+            if start < at or (shown := self._shown(page, block, lines)) is None:
+                continue
+            kept += [text[at:start], "\n".join(shown)]
+            at = start + len(block.html) if block.html else starts[block.end] - 1
+        return "".join([*kept, text[at:]]).split("\n")
 
     def _shown(self, page: Page, block: Block, lines: list[str]) -> list[str] | None:
         """The lines that stand in a block's place, if it is ours."""
         own = lines[block.start : block.end]
 
         def line() -> int | None:
-            return page.line_of(own, block.start)
+            return page.line_of(own, block.start) or page.line_of(own[:1], block.start)
 
         name, _, rest = (block.fence or "").replace("_", "-").partition(" ")
-        if is_table(block, self._extension.tables) and (
-            block.fence is None or name in self._extension.fences
-        ):
+        is_ours = is_table(block, self._extension.tables, page.linked)
+        if block.fence is None:
+            return (self._table(page, block, lines, line) if is_ours else None) or _untagged(block, own)
+        if is_ours and name in self._extension.fences:
             return self._table(page, block, lines, line)
-        meant = None if block.fence is None or name in FENCES else _meant(name, own)
+        meant = None if name in FENCES else _meant(name, own)
         if name not in self._extension.fences and not meant:
             return None
 
@@ -102,8 +108,8 @@ class _Blocks(Preprocessor):
 
         reply = page.reply(f"fence.{name}", read, line)
         if name == "rule-source" and "error" not in reply:
-            return ["``````python", *reply["html"].strip("\n").split("\n"), "``````"]
-        return [self.md.htmlStash.store(f"{OPEN}{reply['html']}{CLOSE}")]
+            return _placed(block, ["``````python", *reply["html"].strip("\n").split("\n"), "``````"])
+        return _placed(block, [self.md.htmlStash.store(f"{OPEN}{reply['html']}{CLOSE}")])
 
     def _table(
         self, page: Page, block: Block, lines: list[str], line: Callable[[], int | None]
@@ -111,26 +117,38 @@ class _Blocks(Preprocessor):
         grid: dict[str, Any] = {}
 
         def read() -> tuple[Any, Lines]:
-            found, rows = grid_of(block, lines, page.name, page.source)
+            found, rows = grid_of(block, lines, page.name, page.source, page.linked)
             grid.update(found)
             return found, rows
 
         reply = page.reply(f"fence.{FENCE}", read, line)
         if "error" in reply:
-            return [self.md.htmlStash.store(f"{OPEN}{reply['html']}{CLOSE}")]
+            return _placed(block, [self.md.htmlStash.store(f"{OPEN}{reply['html']}{CLOSE}")])
         if not reply.get("tables"):
             return None
-        rule = cells(block.inner(lines)[1]) if block.fence is None else []
-        return self.dressing.markdown(grid["rows"], rule, reply)
+        if block.html:
+            return [self.dressing.html(block.html, reply)]
+        rule = cells(block.inner(lines)[1]) if block.has_rule else []
+        return _placed(block, self.dressing.markdown(grid["rows"], rule, reply))
+
+
+def _untagged(block: Block, own: list[str]) -> list[str] | None:
+    """A table or a list that does not roll, without the tag that Obsidian hides."""
+    is_tagged = block.anchor and not block.fault
+    return (
+        [TAG.sub("", line) if line.rstrip().endswith(f"^{block.anchor}") else line for line in own]
+        if is_tagged
+        else None
+    )
 
 
 def _placed(block: Block, shown: list[str]) -> list[str]:
     """As a block of their own, in whatever list or quote holds it."""
     if not block.marker:
-        return [block.margin + line for line in ["", *shown, ""]]
+        return [(block.margin + line).rstrip() for line in ["", *shown, ""]]
     first, rest = (shown[0], []) if len(shown) == 1 else ("<span></span>", ["", *shown])
     inside = block.margin + "    " * len(block.marker.split())
-    return [block.margin + block.marker + first, *(inside + line for line in [*rest, ""])]
+    return [block.margin + block.marker + first, *((inside + line).rstrip() for line in [*rest, ""])]
 
 
 def _meant(name: str, block: list[str]) -> str | None:
@@ -151,10 +169,8 @@ class _Finish(Postprocessor):
 
     def run(self, text: str) -> str:
         page = self._found.page
-        if not page or not re.search("</(p|li|td|dd|div|section)>", text):
+        if not page or not re.search("(?i)</(p|li|td|dd|div|section|table)>", text):
             return text
-        if self._extension.tables and "<code>dice:" in text:
-            text = re.sub(r"(?s)<(thead|pre|a|h\d)\b.*?</\1>|<code>(dice:[^<]*)</code>", self._obsidian, text)
         if self._extension.dice_in_prose:
             first, *fences = text.split(OPEN)
             parts = [part.partition(CLOSE) for part in fences]
@@ -164,10 +180,3 @@ class _Finish(Postprocessor):
         if f"<{ELEMENT}" in text:
             page.trials.append((page.name, TRIAL))
         return self._found.dressing.dress(text)
-
-    def _obsidian(self, code: re.Match[str]) -> str:
-        found = code[2] and MARK.fullmatch(f"`{unescape(code[2])}`")
-        if not found or not mark_in(found) or not self._found.page:
-            return code[0]
-        reply = self._found.page.reply("span.dice", lambda: ({"text": mark_in(found)}, {}), lambda: None)
-        return str(reply["html"]) or code[0]

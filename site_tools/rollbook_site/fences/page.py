@@ -25,7 +25,8 @@ class FenceError(RollbookError):
 class Page:
     """`source` is the file as its author sees it. A wrong fence is shown in the page, and in `errors`.
 
-    `neighbours` are the names by which a wiki link would know the book's pages.
+    `neighbours` are the names by which a wiki link would know the book's pages. `linked` are this page's
+    `^tags` that something rolls. `warnings` are of faults that do not stop a build.
     """
 
     name: str
@@ -33,6 +34,8 @@ class Page:
     ask: Callable[[dict[str, Any]], dict[str, Any]]
     url: str = ""
     neighbours: Collection[str] = ()
+    linked: Collection[str] = ()
+    warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     trials: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
@@ -57,6 +60,13 @@ class Page:
         found = [at for at in self._places.get(wanted[0], ()) if self._lines[at : at + len(wanted)] == wanted]
         return 1 + min((at for at in found if at >= near), default=found[-1]) if found else None
 
+    def line_with(self, text: str) -> int | None:
+        """The first line of the file that holds this."""
+        wanted = " ".join(text.replace("\\|", "|").split())
+        return next(
+            (at for at, line in enumerate(self._lines, 1) if wanted in line.replace("\\|", "|")), None
+        )
+
     def reply(
         self, ask: str, read: Callable[[], tuple[Any, Lines]], line: Callable[[], int | None]
     ) -> dict[str, Any]:
@@ -72,6 +82,8 @@ class Page:
             message = f"{self._place(line(), error.offset)}: {error}"
             self.errors.append(message)
             return {"error": message, "html": f'<span class="rb-error">{html.escape(message)}</span>'}
+        for keys, text in reply.get("warnings", ()):
+            self.warnings.append(f"{self._place(line(), lines.get(tuple(keys), 0))}: {text}")
         self.figures += map(Figure._make, reply["figures"])
         if reply["trials"]:
             place = self._place(line())

@@ -1,11 +1,12 @@
-"""A pipe table or a `random-table` fence, as the grid of cells that the engine reads."""
+"""A table, a tagged list or a `random-table` fence, as the grid of cells that the engine reads."""
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from rollbook.core.errors import unknown
+from rollbook_site.fences import html_tables
 from rollbook_site.fences.blocks import Block, cells
 from rollbook_site.fences.bodies import checked
 from rollbook_site.fences.page import FenceError, Lines
@@ -13,6 +14,7 @@ from rollbook_site.fences.page import FenceError, Lines
 FENCE = "random-table"
 _KEYS = ("title", "dice", "columns")
 _KEY = re.compile(r"(?i) *(title|columns|dice(?![^|\t]*[|\t])) *: *(.*?) *$")
+_ASKED = re.compile(r"(rule|tables?|from|name|page|with) *:[^|]*$")
 _CELLS = re.compile(r'"?\d[\d +–-]*"?(?:[;\t]|,(?!\d{3}\b))')
 """A line that starts with a range and a spreadsheet's separator."""
 _HEADED = re.compile(r"(?i)\d*[dw][\d%]+(?: |$)")
@@ -23,31 +25,67 @@ Rows = list[tuple[int, list[str]]]
 """Each row's line, counted from the block's first, and its cells."""
 
 
-def is_table(block: Block, plain_tables: bool) -> bool:
+def is_table(block: Block, plain_tables: bool, linked: Collection[str] = ()) -> bool:
+    """`linked` are the page's tags that something rolls, in lower case. Only such a list is a table."""
+    if block.items:
+        return plain_tables and block.anchor.lower() in linked
     if block.fence is None:
         return plain_tables or block.settings is not None
     return block.fence.replace("_", "-") == FENCE and block.is_closed
 
 
-def grid_of(block: Block, lines: Sequence[str], page: str, source: str) -> tuple[dict[str, Any], Lines]:
+def grid_of(
+    block: Block, lines: Sequence[str], page: str, source: str, linked: Collection[str] = ()
+) -> tuple[dict[str, Any], Lines]:
     """The grid, and the line of each of its rows. `source` is the page's file, which still has its tabs."""
     keys = _settings(block.settings or "")
     inner = block.inner(lines)
-    if block.fence is None:
+    numbered: Rows = []
+    fault = block.fault
+    if block.html:
+        try:
+            numbered = html_tables.numbered_rows(block.html)
+        except FenceError as error:
+            fault = str(error)
+    elif block.items:
+        numbered = [(0, [""]), *((at, [text]) for at, text in block.items)]
+    elif block.fence is None:
         width = len(cells(inner[0]))
-        numbered = [(at, cells(line)[:width]) for at, line in enumerate(inner) if at != 1 and "|" in line]
+        numbered = [
+            (at, _fitted(line, width))
+            for at, line in enumerate(inner)
+            if (at != 1 or not block.has_rule) and "|" in line
+        ]
     else:
         numbered = _fenced(checked(_with_tabs(inner, source)), keys)
     grid = {
         "page": page,
         "rows": [row for _, row in numbered],
-        "headings": list(block.headings),
+        "headings": [*html_tables.caption(block.html), *block.headings],
         "lead": block.lead[-500:],
         "keys": keys,
         "anchor": block.anchor,
         "fenced": block.fence is not None,
+        "linked": block.anchor.lower() in linked,
+        "is_html": bool(block.html),
+        "fault": fault,
     }
     return grid, {("rows", str(index)): at for index, (at, _) in enumerate(numbered)}
+
+
+def _fitted(line: str, width: int) -> list[str]:
+    """Markdown drops the cells that have no heading. If a doubled pipe pushed them out, it goes instead."""
+    row = cells(line)
+    filled = list(filter(None, row))
+    return filled if any(row[width:]) and len(filled) == width else row[:width]
+
+
+def overfull(block: Block, lines: Sequence[str]) -> int | None:
+    """The first line of a pipe table that has more cells than its headings."""
+    if block.fence is not None or block.html or block.items:
+        return None
+    head, *rows = map(cells, block.inner(lines))
+    return next((at for at, row in enumerate(rows, block.start + 2) if any(row[len(head) :])), None)
 
 
 def _settings(text: str) -> dict[str, str]:
@@ -77,6 +115,12 @@ def _fenced(text: str, keys: dict[str, str]) -> Rows:
     while lines and (key := _KEY.match(lines[0][1])):
         keys[key[1].lower()] = key[2].strip("\"'")
         del lines[0]
+    if lines and (asked := _ASKED.match(lines[0][1])):
+        raise FenceError(
+            f"This fence holds a table's rows, and takes no {asked[1]!r}. To show a table from another page, "
+            "use a referee-screen fence.",
+            lines[0][0],
+        )
     blank = [(at, [""]) for at, line in lines[:1] if not line.strip("| ")]
     lines = [(at, line) for at, line in lines if line.strip("|:-=,; \t")]
     if not lines:

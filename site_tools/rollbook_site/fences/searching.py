@@ -11,6 +11,8 @@ _WRITTEN = re.compile(
     re.DOTALL,
 )
 """In a fence: its entries, its titles, its rule's summary and what its claim says."""
+_GATHERED = re.compile(r'<div class="rb-gathered">.*?<!--gathered-->', re.DOTALL)
+"""A referee's screen. Its tables are found on their own pages."""
 _CONTROLS = re.compile(r'<small class="rb-chance".*?</small>|<form\b.*?</form>', re.DOTALL)
 _OUR_TABLES = re.compile(r"<(rollbook-table|rollbook-entries)\b.*?</\1>", re.DOTALL)
 _CELL_TAGS = re.compile(r"</?t[dhr](?: [^>]*)?>")
@@ -20,7 +22,7 @@ _INLINE_TAGS = re.compile(r"</?(?:strong|em|rollbook-tap)(?: data-roll=[^>]*)?>"
 
 def searchable(html: str) -> str:
     """The author's words. Figures and forms are no use in search, and take long to parse."""
-    first, *rest = html.split(OPEN)
+    first, *rest = _GATHERED.sub("", html).split(OPEN)
     parts = [first]
     for fence, _, after in (part.partition(CLOSE) for part in rest):
         parts += [*(f"<div> {found[0]} </div>" for found in _WRITTEN.finditer(fence)), after]

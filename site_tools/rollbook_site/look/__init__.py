@@ -18,7 +18,8 @@ def dress(config: MkDocsConfig) -> Files:
     """Put the look under the book's own settings and styles, and give the files that it needs."""
     theme = config.theme
     key = next((key for key in ("colour", "color") if key in theme), None)
-    if key is None:
+    is_material = any((Path(folder) / "partials/palette.html").is_file() for folder in theme.dirs)
+    if key is None or (key == "color" and not is_material):  # Another theme may have a `color` of its own.
         return {}
     if not isinstance(theme[key], str):
         raise ProjectError(f'theme.{key} needs quotes, as in {key}: "#7a2230". A bare # starts a comment.')

@@ -7,13 +7,15 @@ from rollbook.book.html.markup import Html, join, tag
 from rollbook.book.titles import describe
 from rollbook.core.language import say
 from rollbook.core.rule import Rule
+from rollbook.tables import obsidian
 from rollbook.tables.calls import Call, inputs_of
 from rollbook.tables.marks import asked
 
 
 def roll_on(text: str, call: Call, shown: Html) -> Html:
     """A mark, as it is `shown`, with what it rolls. The styles print that, which leaves its text alone."""
-    name, given, words = asked(text)
+    link = obsidian.read(text) if obsidian.is_span(text) else None
+    name, given, words = ("", {"times": link.times}, "") if isinstance(link, obsidian.Link) else asked(text)
     if call.table:
         times, inputs = given.pop("times", "1"), inputs_of(call.table)
         times = "2" if name.lower() == "twice" and times == "1" else times

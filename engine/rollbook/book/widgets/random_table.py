@@ -1,5 +1,6 @@
 """A random table's controls, chances and rolls. The page draws the table itself."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -25,15 +26,15 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class BuiltTable(Built):
-    """With no `tables`, the grid is left as it is. Each has the `places` in the grid of its rows' cells.
+class BuiltTable(taps.Warned):
+    """With no `tables`, the grid is left as it is. Each has the `places` in the grid of each row's cells.
 
     `cells` are a place, the name by which a roll marks it, and markup to put at its end. `taps` is the markup
     for each mark in a cell.
     """
 
     tables: list[dict[str, Any]] = field(default_factory=list)
-    places: list[list[list[Place]]] = field(default_factory=list)
+    places: list[list[list[list[Place]]]] = field(default_factory=list)
     cells: list[tuple[Place, str, str]] = field(default_factory=list)
     taps: dict[str, str] = field(default_factory=dict)
 
@@ -77,8 +78,10 @@ def build(data: Any) -> Built:
         example = example_dice(hits, {"table": table, "way": way_of(table)})
         about = _about(table, even, len(readings) > 1)
         controls = bar(table.title, about, _inputs(table).values(), example, not grid.fenced)
+        # Links name a widget by its id and its number, which one kind of table must not shift for another.
+        kind = "grid" if grid.is_html else "list" if table.is_list else "table"
         widgets.append(
-            widget(spec.data, "table", controls, id="table" if grid.fenced else f"table-{table.name}")
+            widget(spec.data, "table", controls, id="table" if grid.fenced else f"{kind}-{table.name}")
         )
     caption = "title" in grid.keys and tag("p.rb-caption", grid.keys["title"])
     built.html = tag("div.rb-random", caption, widgets)
@@ -95,20 +98,28 @@ def _add(built: BuiltTable, table: Table, part: "Part") -> str:
         name = f"{len(built.tables)}.{number}"
         small = "" if is_even else tag("small.rb-chance", chance.text, data_of=name)
         built.cells.append(((entry.keys[-1] if has_own_keys else entry.results[0]).place, name, small))
-        built.cells += [(cell.place, f"{name}.{column}", "") for column, cell in enumerate(entry.results)]
+        for column, cell in enumerate(entry.results):
+            built.cells += [(place, f"{name}.{column}", "") for place in cell.places]
         built.figures.append(chance.at(table.title, f"= {'; '.join(filter(None, map(''.join, row.cells)))}"))
         for mark in row.marks():
             with at("rows", str(entry.row)):
                 tap = taps.built(mark, table)
             built.taps[mark] = tap.html
             built.trials += tap.trials
+            built.warnings += [(("rows", str(entry.row)), text) for _, text in tap.warnings]
     built.tables.append(table.as_data())
-    built.places.append([[cell.place for cell in entry.results] for entry in part.entries])
+    built.places.append([[cell.places for cell in entry.results] for entry in part.entries])
     return chances[0].text if is_even else ""
 
 
+def _spelt(dice: str) -> str:
+    """Dice that are read as digits, as books write them."""
+    dice = re.sub(r"^d(\d+)\*10+\+d(\d+)$", r"d\1, d\2", dice.replace("d6*100+d6*10+d6", "d666"))
+    return dice.replace("*", "×")
+
+
 def _about(table: Table, even: str, is_titled: bool) -> Html:
-    dice = table.dice[0].replace("*", "×") if len(table.dice) == 1 else ""
+    dice = _spelt(table.dice[0]) if len(table.dice) == 1 else ""
     return tag(
         "span.rb-note",
         is_titled and tag("b", table.title, " "),
@@ -119,7 +130,8 @@ def _about(table: Table, even: str, is_titled: bool) -> Html:
 
 def roll(request: dict[str, Any]) -> dict[str, Any]:
     table = index.book().by_key(request["spec"]["table"])
-    outcome = throw(hits, {"table": table, "way": _way(table, request)}, request)
+    way = _way(table, request)
+    outcome = throw(hits, {"table": table, "way": way}, request)
     if outcome.need:
         return outcome.reply()
     totals = ", ".join(str(hit.total) for hit in outcome.result)
@@ -128,7 +140,7 @@ def roll(request: dict[str, Any]) -> dict[str, Any]:
     names = [name for row, cells in rows for name in (row, *(f"{row}.{column}" for column, _ in cells))]
     verdict = landed(table, outcome.result, request.get("root", ""))
     reply = outcome.reply(f"{totals}: {sentence('; '.join(texts)) or say('Nothing')}", verdict=verdict)
-    return reply | {"about": table.title, "marks": {"cells": " ".join(names)}}
+    return reply | {"about": taps.logged(table, way), "marks": {"cells": " ".join(names)}}
 
 
 def chances(request: dict[str, Any]) -> dict[str, Any]:

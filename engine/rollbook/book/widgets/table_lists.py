@@ -11,11 +11,10 @@ from rollbook.tables.table import Grid, Left, Table
 
 def _fault(table: Table) -> str:
     try:
-        for mark in (mark for row in table.rows for mark in row.marks()):
-            taps.built(mark, table)
+        built = [taps.built(mark, table) for row in table.rows for mark in row.marks()]
     except RollbookError as error:
         return str(error)
-    return ""
+    return " ".join(dict.fromkeys(text for each in built for _, text in each.warnings))
 
 
 def _account(reading: Reading) -> dict[str, Any]:
