@@ -85,6 +85,7 @@ nav:
       - Start here:
           - manual/tutorial.md
           - manual/existing-book.md
+          - manual/obsidian.md
           - manual/anydice.md
       - Rules:
           - manual/rules.md

@@ -21,6 +21,7 @@ from rollbook_site.book import ENGINE, Book, is_of_the_rules
 from rollbook_site.browser.assets import ASSETS
 from rollbook_site.fences.extension import RollbookExtension
 from rollbook_site.fences.searching import retitled
+from rollbook_site.fences.shielding import shielded, unshielded
 from rollbook_site.language import THEIRS, catalogue
 from rollbook_site.privacy.account import in_a_line
 from rollbook_site.privacy.widgets import is_locked
@@ -142,9 +143,18 @@ class RollbookPlugin(BasePlugin[Settings]):
         if self.book.serving:
             self.conversions.begin(config, files, self.book.is_fresh)
 
-    def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> None:
+    @event_priority(100)
+    def _open_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, **_: Any) -> str:
         self.extension.page = self.book.page(page.file.src_uri, page.file.content_string, page.url)
+        return shielded(markdown, config.plugins, self.extension.page.neighbours)
+
+    @event_priority(-100)
+    def _ready_page(self, markdown: str, /, *, page: Page, **_: Any) -> str:
+        assert self.extension.page
         self.conversions.reuse(page, self.extension.page)
+        return unshielded(markdown)
+
+    on_page_markdown = CombinedEvent(_open_page, _ready_page)
 
     def on_env(self, env: Any, /, *, files: Files, config: MkDocsConfig) -> None:
         self.extension.page, self.extension.page_of = None, lambda text: self._page_again(text, files)

@@ -22,14 +22,56 @@ WILDS = """# Wilds
 """
 TOWN = "# Town\n\n## Places\n\n| d2 | Place |\n|-|-|\n| 1 | [mill](#mill) |\n| 2 | ford |\n\n## Mill"
 PROSE = "# Prose\n\n[Before](index.md) " + "Take 1d4+10. " * 300 + "[After](index.md)"
+BEASTS = """# Beasts
+
+```entries
+from: beasts.csv
+```
+
+```roller
+rule: delve
+```
+
+```dice-calculator
+```
+
+```roll-log
+```
+"""
+RULES = {
+    "beasts.csv": "Name,Home,Haunts,Habit,Damage\nWolf,Deepest forest,Under the moon,Hunts in packs,1d6+1\n"
+    "Ogre,Highest passes,Under bridges,Sleeps all day,2d6+2",
+    "game.py": """
+from dataclasses import dataclass
+from rollbook import Notation, data, rule
+
+@dataclass(frozen=True)
+class Beast:
+    name: str
+    home: str
+    haunts: str
+    habit: str
+    damage: Notation
+
+BEASTS = data("beasts.csv", Beast)
+
+@rule
+def delve(dice):
+    for depth in range(4):
+        dice.roll(1, 6).total()
+        if dice.choose(["Stop", "Draw"]) == "Stop":
+            break
+    return depth
+""",
+}
 
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     book = tmp_path_factory.mktemp("tables")
-    pages = {"index.md": WILDS, "north/town.md": TOWN, "prose.md": PROSE}
+    pages = {"index.md": WILDS, "north/town.md": TOWN, "prose.md": PROSE, "beasts.md": BEASTS}
     with Server(book / "site", "/tiny/") as server:
-        publish(book, server.url, pages, {}, "extra: {rollbook: {dice_in_prose: true}}")
+        publish(book, server.url, pages, RULES, "extra: {rollbook: {dice_in_prose: true}}")
         yield server.url
 
 
@@ -52,6 +94,9 @@ def test_a_plain_table_rolls_through_to_another_pages_markup(page, url):
     wilds.get_by_label("Luck").fill("2")
     expect(wilds.locator(".rb-chance")).to_have_text(["50.0%", "50.0%"])
 
+    wilds.locator("[type=submit]").click()
+    page.wait_for_function("JSON.stringify(localStorage).includes('Wilds (Luck +2)')")
+
     names.get_by_label("Columns").select_option("Each column")
     expect(throw(names, "2 1").locator("p")).to_have_text(["2: Start Crow", "1: End ford"])
     expect(names.locator("[aria-current]")).to_have_text(["1", "ford", "2", "Crow"])
@@ -69,3 +114,33 @@ def test_hundreds_of_dice_are_one_tab_stop(page, url):
     assert 11 <= int(result.inner_text()) <= 14
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="After")).to_be_focused()
+
+
+def test_a_phone_and_a_keyboard_keep_the_dice_the_result_and_the_focus_in_reach(page, url):
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(url + "beasts/")
+    attack = page.locator("rollbook-tap[role=button]", has_text="2d6+2")
+    expect(attack).to_be_in_viewport(ratio=1)
+    page.get_by_label("Filter").fill("ogre")
+    for _ in range(20):
+        page.keyboard.press("Tab")
+        if attack.evaluate("(tap) => tap === document.activeElement"):
+            break
+    page.keyboard.press("Enter")
+    expect(page.locator("rollbook-tapped .rb-result")).to_be_in_viewport(ratio=1)
+    expect(page.locator("rollbook-log tbody")).to_contain_text("Ogre: 2d6+2")
+
+    roller = page.locator("rollbook-roller")
+    roller.locator("[type=submit]").evaluate("(button) => (button.scrollIntoView(false), button.click())")
+    expect(roller.locator(".rb-outcome > :first-child")).to_be_in_viewport(ratio=1)
+    roller.get_by_role("button", name="Draw").focus()
+    for count in (2, 3):
+        page.keyboard.press("Enter")
+        expect(roller.locator("[data-choice]")).to_have_count(count)
+        expect(roller.get_by_role("button", name="Draw")).to_be_focused()
+
+    calculator = page.locator("rollbook-calculator")
+    calculator.get_by_role("button", name="Share").click()
+    expect(calculator.locator(".rb-share")).to_be_visible()
+    calculator.locator("textarea").fill("d8")
+    expect(calculator.locator(".rb-share")).to_have_count(0)

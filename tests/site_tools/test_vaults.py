@@ -9,6 +9,7 @@ from fractions import Fraction
 import pytest
 
 from rollbook_site import project
+from rollbook_site.fences.shielding import shielded, unshielded
 from rollbook_site.rules import Rules
 
 FOLK = """# Folk
@@ -188,3 +189,10 @@ def test_the_command_lists_tables_in_html_and_says_what_to_add_to_a_div(rollbook
     _, boxed, html = (each for each in listed if each["page"] == "north/Town.md")
     assert (boxed["line"], html["line"], html["dice"]) == (12, 17, "d2")
     assert '<div markdown="1">' in boxed["left"]
+
+
+def test_our_marks_are_kept_from_a_plugin_that_makes_links():
+    text = "[[roll 2d6]], [[Mean Streets]] and [[roll tables]]"
+    hidden = shielded(text, ["obsidian-bridge"], ["Roll tables"])
+    assert re.findall(r"\[\[(.*?)\]\]", hidden) == ["Mean Streets", "roll tables"]
+    assert unshielded(hidden) == text == shielded(text, ["search"], [])
