@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from deno import find_deno_bin
 
-from rollbook_site.browser.archive import write_folder
+from rollbook_site.browser.archive import read_folder, write_folder
+from rollbook_site.browser.assets import SOURCE
 from rollbook_site.browser.linking import linked
 
 MODULES = {
@@ -15,7 +16,14 @@ import {
   Box,
   next,
 } from "../lib/shared.js";
-const count = "mine";
+/**
+ * gone
+ */
+const count = /** @type {string} */ ("mine // /* */");
+  // gone
+  /* gone */ console.log(`${
+  count
+}`);
 console.log(count, shared.next(), next(), new Box().url, Object.keys(shared).sort());
 """,
     "app/first.js": b'import { next } from "../lib/shared.js";\r\nconsole.log("first", next());\r\n',
@@ -33,6 +41,7 @@ def test_a_linked_script_does_what_its_modules_do(tmp_path):
         return subprocess.check_output([find_deno_bin(), "run", "app/main.js"], cwd=tmp_path)
 
     apart = printed(MODULES)
+    assert b"gone" not in linked("app/main.js", MODULES)
     assert printed(dict.fromkeys(MODULES, b"") | {"app/main.js": linked("app/main.js", MODULES)}) == apart
 
 
@@ -43,3 +52,11 @@ def test_a_linked_script_does_what_its_modules_do(tmp_path):
 def test_what_linking_would_change_is_refused(line):
     with pytest.raises(ValueError, match=r"a\.js"):
         linked("a.js", {"a.js": line.encode(), "b.js": b"export const a = 1;"})
+
+
+def test_no_text_in_our_scripts_spans_lines_since_linking_would_take_its_indentation():
+    for name, source in read_folder(SOURCE, "*.js").items():
+        for line in source.decode().splitlines():
+            is_between_texts = line.endswith("${") or line.strip().startswith(("}", "*", "/"))
+            assert not line.endswith("\\"), f"{name}: {line}"
+            assert line.count("`") % 2 == 0 or is_between_texts, f"{name}: {line}"

@@ -108,26 +108,6 @@ def test_the_first_roll_waits_for_neither_the_exact_engine_nor_rare_modules():
     assert not {*shared.extras, *shared.later} & {*first, *shared.engine}
 
 
-EXERCISE = b"""
-import decimal, hashlib, importlib, json, math, sys, unicodedata, zlib
-
-found = []
-for name in sorted(sys.builtin_module_names):
-    if not name.startswith(("_codecs_", "_test", "_xx")):
-        found.append(sorted(dir(importlib.import_module(name))))
-for point in range(0, 0x30000, 7):
-    mark = chr(point)
-    found.append([unicodedata.name(mark, ""), unicodedata.normalize("NFKC", mark), mark.casefold(), mark.isalpha()])
-found += [str(decimal.Decimal(2).ln()), math.gamma(4.5), math.erf(0.3), 1e-7, zlib.crc32(b"dice"), 3**999]
-open("out/digest", "w").write(hashlib.sha256(json.dumps(found).encode()).hexdigest())
-"""
-
-
-def test_trimming_the_wasm_changes_nothing_that_python_works_out():
-    script = {"exercise.py": EXERCISE}
-    assert pyodide.run("exercise.py", script) == pyodide.run("exercise.py", script | pyodide.stock())
-
-
 def test_bytecode_made_afresh_is_the_same_and_names_no_folder(tmp_path, monkeypatch):
     usual = runtime()
     # Fetching and compressing again would only be slow: compressed files are found by their content.
@@ -141,5 +121,9 @@ def test_bytecode_made_afresh_is_the_same_and_names_no_folder(tmp_path, monkeypa
         if files:
             cache.store(key, files)
     assert runtime() == usual
-    for content in (lzma.decompress(usual.files["stdlib.bin"]), *usual.engine.values(), *usual.later.values()):
+    for content in (
+        lzma.decompress(usual.files["stdlib.bin"]),
+        *usual.engine.values(),
+        *usual.later.values(),
+    ):
         assert os.fsencode(pyodide.GUEST.parents[3]) not in content

@@ -11,6 +11,8 @@ from rollbook_site.browser.archive import Files
 _IMPORT = re.compile(r'(?m)^import (?:(?:\* as (\w+)|(\{[\w,\s]*\})) from )?"(\.[^"]*)";$')
 _EXPORT = re.compile(r"(?m)^export (?=(?:async function|function|class|const) (\w+))")
 _UNLINKED = re.compile(r"(?m)^(?:import|export)\b.*|^const \{[^}]* as [^}]*\} = modules.*")
+_LAYOUT = re.compile(r"(?m)^(?:\s+|/\*(?s:.*?)\*/|//.*)+")
+"""Indentation, and comments that start a line: a third of the download. No text of ours spans lines."""
 
 
 def linked(entry: str, sources: Files) -> bytes:
@@ -38,4 +40,4 @@ def linked(entry: str, sources: Files) -> bytes:
         parts[path] = f'modules["{path}"] = (() => {{\n{text}\nreturn {{ {exports} }};\n}})();\n'
 
     add(entry, ())
-    return "\n".join(["export const modules = {};", *parts.values()]).encode()
+    return _LAYOUT.sub("", "\n".join(["export const modules = {};", *parts.values()])).encode()

@@ -33,7 +33,9 @@ PATIENCE_SECONDS = 600
 
 def distribution() -> Files:
     """The files named in `SHA256`, as the build runs them and as the reader gets them."""
-    method = (Path(__file__).with_name(name).read_bytes() for name in ("trimming.py", "wasm.py"))
+    method = (
+        Path(__file__).with_name(name).read_bytes() for name in ("trimming.py", "encodings.py", "wasm.py")
+    )
     return cached(f"pyodide-{fingerprint(VERSIONS, *method)}", trimmed)
 
 
@@ -60,12 +62,13 @@ def download() -> Files:
                 f"needs a network connection; later ones do not. Deno said: {cause(done)}"
             )
         files = {name: b"".join(path.read_bytes() for path in folder.rglob(name)) for name in SHA256}
-    for name, content in files.items():
-        if hashlib.sha256(content).hexdigest() != SHA256[name]:
-            raise RollbookError(
-                f"The download of {name} is not the file that its makers released, so it was not used. "
-                "Build again. If that does not help, check any proxy or npm mirror that this machine uses."
-            )
+    found = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    if wrong := {name: digest for name, digest in found.items() if digest != SHA256[name]}:
+        raise RollbookError(
+            f"The download of {next(iter(wrong))} is not the file that its makers released, so it was not "
+            "used. Build again. If that does not help, check any proxy or npm mirror that this machine uses. "
+            f"These are the hashes that differ: {json.dumps(wrong)}"
+        )
     return files
 
 

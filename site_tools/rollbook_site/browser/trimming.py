@@ -7,7 +7,7 @@ much of the C and C++ libraries is never called.
 import re
 from collections.abc import Iterable
 
-from rollbook_site.browser import wasm
+from rollbook_site.browser import encodings, wasm
 
 # In the JavaScript, each export is declared in one long `var`, then assigned in the function that follows.
 BINDINGS = re.compile(r"var ([\w$,]+);function assignWasmExports\(wasmExports\)\{([^{}]*)\}")
@@ -15,14 +15,6 @@ EXPORT_NAME = re.compile(r'wasmExports\["([^"]+)"\]')
 # `call`, `return_call` or `ref.func`, and an index. Other bytes can look like one, which only keeps more.
 CALL = re.compile(rb"[\x10\x12\xd2](?=([\x80-\xff]{0,4}[\x00-\x7f]))")
 UNREACHABLE = b"\0\0\x0b"
-FOR_EXTENSIONS = ("updateGOT(origExports);", "updateTableMap(0,wasmTable.length)")
-"""At each start, these find the address of every function, in case an extension comes to link to it."""
-
-UNUSED_DATA = (range(802_000, 1_388_000), range(2_824_000, 2_961_000))
-"""Tables of East Asian encodings: Python's, whose modules are left out, and those of the C library's `iconv`.
-
-The addresses are those of the one wasm whose hash is pinned. Code that refers to them shows where they are.
-"""
 
 
 def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
@@ -30,8 +22,8 @@ def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
     [bindings] = BINDINGS.finditer(glue)
     before, after = glue[: bindings.start()], glue[bindings.end() :]
     parts = wasm.sections(module)
-    imports = list(map(without_graphics, wasm.imports(parts[wasm.IMPORTS])))
-    words = {*re.findall(r"[\w$]+", f"{before} {after} {loader}"), *(each.name for each in imports)}
+    imports = list(wasm.imports(parts[wasm.IMPORTS]))
+    words = {*re.findall(r"[\w$]+", f"{before} {after} {loader}"), *(name for name, _ in imports)}
 
     def is_used(name: str) -> bool:
         return name in words or f"_{name}" in words
@@ -40,12 +32,11 @@ def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
     entries = [index for _, kind, index in exports if kind == wasm.FUNCTION] + wasm.table(
         parts[wasm.ELEMENTS]
     )
-    first = sum(each.kind == wasm.FUNCTION for each in imports)
+    first = sum(kind == wasm.FUNCTION for _, kind in imports)
     bodies = dict(enumerate(wasm.bodies(parts[wasm.CODE]), first))
     called = reached(entries, bodies)
-    data = [entry for addresses, entry in wasm.segments(parts[wasm.DATA]) if not is_unused(addresses)]
+    data = without_encodings(parts, bodies)
     parts |= {
-        wasm.IMPORTS: wasm.vector(list(map(bytes, imports))),
         wasm.EXPORTS: wasm.vector(
             [wasm.sized(name.encode()) + wasm.number(kind) + wasm.number(at) for name, kind, at in exports]
         ),
@@ -60,17 +51,7 @@ def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
     assigned = set(re.findall(r"[\w$]+", " ".join(assignments)))
     variables = ",".join(name for name in bindings[1].split(",") if name in assigned)
     function = f"function assignWasmExports(wasmExports){{{';'.join(assignments)}}}"
-    glue = f"{before}var {variables};{function}{after}"
-    for call in FOR_EXTENSIONS:
-        head, tail = glue.split(call)
-        glue = head + tail
-    return wasm.joined(parts), glue
-
-
-def without_graphics(wanted: wasm.Import) -> wasm.Import:
-    """Each function whose address is imported costs a module to compile, so WebGL's 260 become one."""
-    is_graphics = wanted.module == "GOT.func" and wanted.name.startswith("emscripten_gl")
-    return wanted._replace(name="emscripten_err") if is_graphics else wanted
+    return wasm.joined(parts), f"{before}var {variables};{function}{after}"
 
 
 def reached(entries: Iterable[int], bodies: dict[int, bytes]) -> set[int]:
@@ -83,5 +64,14 @@ def reached(entries: Iterable[int], bodies: dict[int, bytes]) -> set[int]:
     return found
 
 
-def is_unused(addresses: range) -> bool:
-    return any(addresses.start in unused and addresses.stop in unused for unused in UNUSED_DATA)
+def without_encodings(parts: dict[int, bytes], bodies: dict[int, bytes]) -> list[bytes]:
+    """The segments of data. Memory starts as zeros, so none need be written."""
+    segments = list(wasm.segments(parts[wasm.DATA]))
+    memory = bytearray(max(address + len(content) for address, content in segments))
+    for address, content in segments:
+        memory[address : address + len(content)] = content
+    functions = {name: at for name, kind, at in wasm.exports(parts[wasm.EXPORTS]) if kind == wasm.FUNCTION}
+    for table in [*encodings.of_python(memory), *encodings.of_iconv(functions, bodies)]:
+        memory[table.start : table.stop] = bytes(len(table))
+    left = ((address, bytes(memory[address : address + len(content)])) for address, content in segments)
+    return [wasm.segment(address, content.rstrip(b"\0")) for address, content in left if any(content)]

@@ -1,7 +1,6 @@
 """As much of WebAssembly's binary format as `trimming.py` needs."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 HEADER = b"\0asm\1\0\0\0"
 IMPORTS, EXPORTS, ELEMENTS, CODE, DATA, DATA_COUNT = 2, 7, 9, 10, 11, 12
@@ -62,23 +61,14 @@ def _items(section: bytes) -> Iterator[Reader]:
     return (reader for _ in range(reader.number()))
 
 
-class Import(NamedTuple):
-    module: str
-    name: str
-    kind: int
-    details: tuple[int, ...]
-
-    def __bytes__(self) -> bytes:
-        names = sized(self.module.encode()) + sized(self.name.encode())
-        return names + b"".join(map(number, (self.kind, *self.details)))
-
-
-def imports(section: bytes) -> Iterator[Import]:
+def imports(section: bytes) -> Iterator[tuple[str, int]]:
+    """Each import's name and kind."""
     for reader in _items(section):
-        module, name, kind = reader.sized().decode(), reader.sized().decode(), reader.number()
-        yield Import(
-            module, name, kind, tuple(reader.number() for _ in range({FUNCTION: 1, GLOBAL: 2}[kind]))
-        )
+        reader.sized()  # Its module.
+        name, kind = reader.sized().decode(), reader.number()
+        for _ in range({FUNCTION: 1, GLOBAL: 2}[kind]):
+            reader.number()
+        yield name, kind
 
 
 def exports(section: bytes) -> list[tuple[str, int, int]]:
@@ -97,11 +87,17 @@ def bodies(section: bytes) -> list[bytes]:
     return [reader.sized() for reader in _items(section)]
 
 
-def segments(section: bytes) -> Iterator[tuple[range, bytes]]:
-    """The addresses that each segment of data fills, and its whole entry."""
+def segments(section: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each segment of data, after its address."""
     for reader in _items(section):
-        start = reader.at
         reader.expect(b"\0\x41")
         address = reader.number()
         reader.expect(b"\x0b")
-        yield range(address, address + len(reader.sized())), section[start : reader.at]
+        yield address, reader.sized()
+
+
+def segment(address: int, content: bytes) -> bytes:
+    signed = number(address)
+    if signed[-1] & 64:  # It would be taken for a negative number.
+        signed = signed[:-1] + bytes([signed[-1] | 128, 0])
+    return b"\0\x41" + signed + b"\x0b" + sized(content)
