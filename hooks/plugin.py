@@ -16,7 +16,7 @@ from mkdocs.utils import get_relative_url
 
 from rollbook import RollbookError
 from rollbook.core import language
-from rollbook_site import browser, fences, look, screens, whole_book
+from rollbook_site import browser, fences, house, look, screens, whole_book
 from rollbook_site.book import ENGINE, Book, is_of_the_rules
 from rollbook_site.browser.assets import ASSETS
 from rollbook_site.fences.extension import RollbookExtension
@@ -106,11 +106,6 @@ class RollbookPlugin(BasePlugin[Settings]):
             settings.get("dice_in_prose", False),
         )
         config.markdown_extensions.append(self.extension)  # type: ignore[arg-type]
-        self.scripts = browser.scripts()  # Read afresh, for whoever is editing them.
-        config.extra_css.insert(0, f"{self.scripts.folder}/rollbook.css")
-        script = config_options.ExtraScriptValue(f"{self.scripts.folder}/rollbook.js")
-        script.type = "module"
-        config.extra_javascript.append(script)
 
     @event_priority(_LAST)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
@@ -123,6 +118,12 @@ class RollbookPlugin(BasePlugin[Settings]):
                 files.remove(file)
         for file in files.documentation_pages():  # Even under --dirty, as its rules may have changed.
             file.is_modified = lambda: True  # type: ignore[method-assign]
+        texts = (file.content_bytes.decode("utf-8-sig", "replace") for file in files.documentation_pages())
+        self.scripts = browser.scripts(bool(house.offering(texts)))  # Afresh, for whoever is editing them.
+        config.extra_css.insert(0, f"{self.scripts.folder}/rollbook.css")
+        script = config_options.ExtraScriptValue(f"{self.scripts.folder}/rollbook.js")
+        script.type = "module"
+        config.extra_javascript.append(script)
         scripts = {f"{self.scripts.folder}/{path}": content for path, content in self.scripts.files.items()}
         for path, content in (self.look | scripts).items():
             files.append(File.generated(config, path, content=content))

@@ -19,6 +19,7 @@ from rollbook_site import browser, screens
 from rollbook_site.browser.archive import fingerprint, write_folder
 from rollbook_site.contents import contents, fence_requests
 from rollbook_site.fences.page import Page
+from rollbook_site.house import House, first_requests
 from rollbook_site.look import themes
 from rollbook_site.privacy.account import Item
 from rollbook_site.privacy.demands import Demands
@@ -49,6 +50,7 @@ class Book:
         self.remarks: list[str] = []
         self._warn = warn
         self._rules = Rules(None)
+        self._house = House()
         self._version = ""
         self._replies: Cache[dict[str, Any]] = Cache(_REPLY_BYTES)
         self._pages: list[Page] = []
@@ -87,12 +89,15 @@ class Book:
             self._restart(self._rules.folder)
         self._pages, self._faults, self._published = [], [], None
         ahead = fence_requests(sources.values(), fences) if self.is_fresh else []
-        self._rules.foresee([*self._naming(), *ahead])
+        self._rules.foresee([*self._naming(), *first_requests(sources.values()), *ahead])
         error = self._rules.load()
         self._loaded, self._halted = not error, False
         self._tables = self._read_tables()
         if error:
             self._fail(error)
+        house = House(sources.values(), self._ask)
+        if self.is_fresh or not house.is_like(self._house):
+            self._house, self.is_fresh = house, True
         return bool(ahead)
 
     def _naming(self) -> list[dict[str, Any]]:
@@ -119,12 +124,27 @@ class Book:
         return self._replies.keep(key, reply, len(key) + len(reply.get("html", "")) * 2)
 
     def page(self, name: str, source: str, url: str) -> Page:
-        self._pages.append(Page(name, source, Asking(self._ask), url, self._neighbours, self._linked(name)))
+        self._pages.append(
+            Page(
+                name,
+                source,
+                Asking(self._house.following(self._ask, url)),
+                url,
+                self._neighbours,
+                self._linked(name),
+            )
+        )
         return self._pages[-1]
 
     def scrap(self, name: str, source: str) -> Page:
         """A page whose faults and needs have been noted already."""
-        return Page(name, source, self._ask, neighbours=self._neighbours, linked=self._linked(name))
+        return Page(
+            name,
+            source,
+            self._house.following(self._ask),
+            neighbours=self._neighbours,
+            linked=self._linked(name),
+        )
 
     def _linked(self, page: str) -> set[str]:
         grids = self._contents["grids"]
@@ -175,6 +195,8 @@ class Book:
         games = sorted(name.removeprefix(f"{GAMES}.") for name in wanted.uses if name.startswith(GAMES))
         tables = self._published_tables([table for _, table in wanted.tables.values()])
         try:
+            if not self.rolls_when_locked:
+                self._house.check(outputs.values())
             self._published = browser.publish(
                 self._rules.folder,
                 wanted.trials or [("", TRIAL)],
@@ -186,6 +208,7 @@ class Book:
         except RollbookError as error:
             self._fail(" ".join([str(error), *self.remarks]))
             return
+        self.remarks += self._house.remarks()
         self.account = self._published.account + [
             Item("table", table["name"] or table["title"], f"{wanted.tables[table['key']][0]} shows it")
             for table in tables
@@ -197,7 +220,9 @@ class Book:
         if self._published:
             widgets = bool(_NEEDS_PYTHON.search(output))
             head = browser.head(self._published, scripts, base, widgets, not self.serving)
-            output = re.sub(r"(?i)<head\b[^>]*>", lambda found: found[0] + head, output, count=1)
+            output = re.sub(
+                r"(?i)<head\b[^>]*>", lambda found: found[0] + head + self._house.head(), output, count=1
+            )
         if self.storage:
             name = f'<meta name="rollbook-storage" content="{html.escape(self.storage)}">'
             output = re.sub(r"(?=</head>)", lambda _: name, output, count=1)

@@ -70,7 +70,7 @@ class Constant(NamedTuple):
             if name_of(value) is not None and len(steps) + 1 < len(path):
                 raise _in_a_file(text)
             steps.append(label(key))
-        library.use(homes[0].__name__)
+        library.used.add(library.home_of(homes[0].__name__))
         return Constant(homes[0].__name__, variable, tuple(steps))
 
     @property

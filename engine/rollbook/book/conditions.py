@@ -4,6 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
@@ -18,6 +19,9 @@ from rollbook.core.odds import Odds
 from rollbook.core.rule import Rule
 from rollbook.core.spelling import named, spelling, spelt
 from rollbook.core.values import field_names, fields, is_number, label, order, shown, words
+
+FOR_READER = ContextVar("for_reader", default=False)
+"""Whether a fence is asked again under house rules, where a surprise is no slip of the author's."""
 
 COMPARING = r"([\w. -]{0,80}?)\s*(>=|=>|<=|=<|!=|==|[≥≤≠<>=])"
 _SIGNS = {">=": "≥", "=>": "≥", "<=": "≤", "=<": "≤", "!=": "≠", "==": "="}
@@ -239,6 +243,8 @@ class Condition:
 
     def check(self, cells: Iterable[tuple[Rule[..., Any], Odds[Any]]]) -> None:
         """Refuse a value that the rule never gives and never mentions: its 0% would hide a slip."""
+        if FOR_READER.get():
+            return
         word, numeric = spelling(self.value), self._amount is not None
         is_truth = word in truths()
         seen: dict[str, None] = {}

@@ -21,8 +21,7 @@ _STEP = re.compile(r"""\[\s*["'“\u2018]?(.*?)["'”’]?\s*\]|([^.\[]+)""")
 def find_value(text: str) -> Any:
     """`game.LIMIT`, `game.BEASTS.Wolf.hp`, `BEASTS["St. Bernard"].hp` or, by its file, `beasts.Wolf.hp`."""
     modules, name, rest = holders(text)
-    for module in modules[:1]:
-        library.use(module.__name__)
+    library.used.update(library.home_of(module.__name__) for module in modules[:1])
     value: Any = vars(modules[0])[name] if modules else getattr(_file(name), "entries", ())
     for step in rest:
         value = part_at(value, key_of(value, step))

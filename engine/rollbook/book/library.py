@@ -218,9 +218,9 @@ def modules(of_every_game: bool = True) -> dict[str, ModuleType]:
     return theirs | _modules_in(PACKAGE)
 
 
-def use(module: str) -> None:
-    """Note that a value has been looked up in this module. A game is noted whole."""
-    used.add(".".join(module.split(".")[:3]) if module.startswith(GAMES) else module)
+def home_of(module: str) -> str:
+    """As `used` has it, where a game is whole."""
+    return ".".join(module.split(".")[:3]) if module.startswith(GAMES) else module
 
 
 def short_name(module: str) -> str:

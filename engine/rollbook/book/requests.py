@@ -2,6 +2,7 @@
 
 import importlib
 import json
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from rollbook.book import library
@@ -22,12 +23,15 @@ _HANDLERS = {
     "fence.roll-log": "roll_log.build",
     "fence.whole-book": "whole_book.build",
     "fence.entries": "entries.build",
+    "fence.referee-screen": "screen.build",
+    "fence.house-rules": "house_rules.build",
+    "house.offers": "house_rules.offers",
+    "house.load": "house_rules.load",
     "mark.chance": "live_number.build",
     "mark.mean": "live_number.build",
     "mark.median": "live_number.build",
     "mark.value": "prose.build_value",
     "mark.roll": "roller.build_inline",
-    "entries.published": "entries.published",
     "roller.roll": "roller.roll",
     "roller.odds": "roller.odds",
     "roller.fill": "roller.fill",
@@ -61,12 +65,13 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     """A failure is a reply too: `error` says why, and `path` leads to the fence's key that caused it.
 
     `plain` says it in a player's words. The reply to a fence or a mark names the modules that it `uses`.
+    Any request may have `house`, the constants that are changed for it.
     """
     module, name = _HANDLERS[request["ask"]].split(".")
     handler = getattr(importlib.import_module(f"rollbook.book.widgets.{module}"), name)
     library.used.clear()
     try:
-        with remembering(_MEMORY):
+        with remembering(_MEMORY), _under(request.get("house")):
             if request["ask"].startswith(("fence.", "mark.", "span.")):
                 return dict(vars(handler(request["spec"])), uses=sorted(library.used))
             return dict(handler(request))
@@ -75,6 +80,14 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
         whole = error if isinstance(error, RollbookError) else explain(error)
         return {"error": str(whole), "path": getattr(error, "path", ()), "plain": for_reader(error)}
+
+
+def _under(constants: dict[str, str] | None) -> AbstractContextManager[None]:
+    if not constants:
+        return nullcontext()
+    from rollbook.book.widgets.house_rules import in_force
+
+    return in_force(constants)
 
 
 def answer_json(request: str) -> str:

@@ -24,10 +24,13 @@ class Scripts:
     files: Files
 
 
-def scripts() -> Scripts:
-    """One script for the page, one for its worker, and one stylesheet."""
+def scripts(house: bool = False) -> Scripts:
+    """One script for the page, one for its worker, and one stylesheet. Few books need `house` rules."""
     sources = read_folder(SOURCE, "*.js")
     sources["page/language.js"] = into_script(sources["page/language.js"], language.chosen())
+    if house:
+        sources["rollbook.js"] = b'import "./house/house.js";\n' + sources["rollbook.js"]
     files = {entry: linked(entry, sources) for entry in ENTRIES}
-    files["rollbook.css"] = b"\n".join(read_folder(SOURCE, "*.css").values())
+    styles = read_folder(SOURCE, "*.css").items()
+    files["rollbook.css"] = b"\n".join(css for path, css in styles if house or not path.startswith("house/"))
     return Scripts(f"{ASSETS}/scripts.{fingerprint(files)}", files)

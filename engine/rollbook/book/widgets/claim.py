@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from rollbook.book.conditions import FOR_READER
 from rollbook.book.figures import Figure, estimated, one_in, sentence
 from rollbook.book.html.markup import note, tag
 from rollbook.book.measure import Measure
@@ -183,7 +184,7 @@ def build(data: Any) -> Built:
         raise RollbookError(f"A claim needs one of: {', '.join(_BOUNDS)}.")
     telling = list(map(_telling, tests.values()))
     worst = _telling(telling)
-    if bool(worst.verdict) != expected:
+    if bool(worst.verdict) != expected and not FOR_READER.get():
         with at("holds" if worst.verdict else worst.key):
             raise _refusal(says, measure, worst)
     accounts = [_account(measure, list(same), len(cells)) for _, same in groupby(telling, lambda t: t.about)]
@@ -194,7 +195,7 @@ def build(data: Any) -> Built:
         tag("b", badge),
         " ",
         tag("div", tag("p", says), " ", note(" ".join([*accounts, source]).strip())),
-        data_holds=label(expected),
+        data_holds=label(bool(worst.verdict)),
     )
     figures = [figure.at(f"Claim: {says}", titled(about, measure)) for about, figure in cells]
     compared = (test for key in tests if isinstance(spec.data[key], dict) for test in tests[key])

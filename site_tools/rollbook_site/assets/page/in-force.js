@@ -7,6 +7,6 @@ export const inForce = {
   said: "",
   /** What every shared link carries. @type {Record<string, string>} */
   link: {},
-  /** Whether a widget may follow a link yet. @type {(fields: URLSearchParams) => boolean} */
+  /** Whether a widget may follow the page's link yet. @type {() => boolean} */
   admits: () => true,
 };

@@ -35,7 +35,7 @@ export function rememberChoice(select) {
   if (storage.read(key) !== select.value) storage.write(key, select.value);
 }
 
-function showPanels() {
+export function showPanels() {
   for (const panel of all(document, ".rb-switched > [data-plug-in]")) {
     panel.hidden = panel.dataset.plugIn !== panel.parentNode.querySelector("select").value;
   }

@@ -132,6 +132,10 @@ function advance() {
   if (!worker) return spawn(config);
   if (status.phase === "loading" || running) return;
 
+  const gone = queue.filter(({ lane }) => lane instanceof Element && !lane.isConnected);
+  queue = queue.filter((job) => !gone.includes(job));
+  for (const { resolve } of gone) resolve(null);
+
   const job = queue.find((job) => !job.lane) ?? queue.find(isInView) ?? queue[0];
   if (job) run(worker, job);
   else if (!settled) {
@@ -142,7 +146,7 @@ function advance() {
 
 /** A change of plug-in asks for the odds of every widget on the page. @param {Job} job */
 function isInView({ lane }) {
-  const box = /** @type {Element | undefined} */ (lane)?.getBoundingClientRect?.();
+  const box = lane instanceof Element && lane.getBoundingClientRect();
   return box && box.bottom > 0 && box.top < innerHeight;
 }
 

@@ -2,6 +2,7 @@
 
 import { all, element, fillForm, one, readForm } from "../page/dom.js";
 import { offerCells, showView } from "../page/figures.js";
+import { inForce } from "../page/in-force.js";
 import { say } from "../page/language.js";
 import { linkFor, sharePanel } from "../page/links.js";
 import { applyChoices } from "../page/plug-ins.js";
@@ -84,8 +85,10 @@ export class Widget extends HTMLElement {
   #share(button) {
     const open = one(this, ".rb-share");
     button.ariaExpanded = String(!open);
-    if (open) open.remove();
-    else button.closest(".rb-actions, form").after(sharePanel(this.id, this.links));
+    if (open) return open.remove();
+    const { links } = this;
+    for (const link of Object.values(links)) link.rest = { ...link.rest, ...inForce.link };
+    button.closest(".rb-actions, form").after(sharePanel(this.id, links));
   }
 
   /** A link that is on show would no longer match the widget. */
@@ -95,7 +98,7 @@ export class Widget extends HTMLElement {
 
   #follow() {
     const link = linkFor(this.id);
-    if (!link) return;
+    if (!link || !inForce.admits()) return;
     const unused = fillForm(this.form, link.inputs);
     this.reveal();
     this.opened(link, unused.length === 0);

@@ -1,0 +1,183 @@
+// Works out again each fence and live number that the house rules can move. Until then it is shown as out of date.
+
+import { all, element, fillForm, one, readForm } from "../page/dom.js";
+import { offerCells, showView } from "../page/figures.js";
+import { say } from "../page/language.js";
+import { applyChoices, showPanels } from "../page/plug-ins.js";
+import { redraw } from "../page/redraw.js";
+import { ask } from "../python/python.js";
+import { Widget } from "../widgets/widget.js";
+import { mark, verdictsOn } from "./marks.js";
+
+/** Tells of each step, so that what is said about the page can keep up. */
+export const progress = new EventTarget();
+
+/** @type {WeakMap<Element, Part>} */
+const parts = new WeakMap();
+
+/** @param {string} html */
+const parsed = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
+
+/** The values that the reader has changed in a form. @param {Element} form */
+function touched(form) {
+  const served = readForm(parsed(form.outerHTML));
+  return Object.fromEntries(Object.entries(readForm(form)).filter(([name, value]) => value !== served[name]));
+}
+
+class Part {
+  /** The changed offers that it last followed, with their values. */
+  #under = "";
+
+  /** @param {HTMLElement} stamp What the build left: the request, and the offers that can move it. */
+  constructor(stamp) {
+    /** @type {any} */
+    this.host = stamp.hidden ? stamp.parentElement : stamp;
+    this.request = { ask: stamp.dataset.house, spec: JSON.parse(stamp.dataset.spec ?? "null") };
+    this.movers = BigInt(`0x${stamp.dataset.by}`);
+    this.book = this.host.innerHTML;
+    this.verdict = one(this.host, ".rb-claim")?.dataset.holds;
+    this.stamp = stamp.hidden ? stamp.outerHTML : "";
+  }
+
+  /** @param {bigint} changed @param {string} rules */
+  async follow(changed, rules) {
+    const { host } = this, under = changed & this.movers ? rules : "";
+    if (under === this.#under) return;
+    this.#under = under;
+    host.toggleAttribute("data-housed", Boolean(under));
+    if (host.localName !== "span") host.dataset.tag = say("House rules");
+    this.#setState("waiting");
+    // Widgets are defined after this script has run.
+    await Promise.resolve();
+    const isCurrent = () => under === this.#under;
+    const failure = await this.#redo(Boolean(under), isCurrent);
+    if (isCurrent() && failure !== null) this.#setState(failure ? "failed" : undefined, failure);
+  }
+
+  /** @param {"waiting" | "failed" | undefined} state @param {string} [why] */
+  #setState(state, why) {
+    const { host } = this;
+    one(host, ".rb-unworked")?.remove();
+    if (state) host.dataset.stale = state;
+    else delete host.dataset.stale;
+    if (why) {
+      const words = say("By the book’s rules. This was not worked out under yours.");
+      const note = element("small", "rb-unworked", host.localName === "span" ? ` (${words})` : words);
+      host.append(Object.assign(note, { title: why }));
+    }
+    const claim = one(host, ".rb-claim");
+    if (claim?.toggleAttribute("data-flipped", !state && claim.dataset.holds !== this.verdict)) {
+      const words = this.verdict === "yes"
+        ? say("By the book’s rules, it holds.")
+        : say("By the book’s rules, it does not hold.");
+      claim.lastElementChild.append(element("p", "rb-flip", words));
+    }
+    progress.dispatchEvent(new Event("change"));
+  }
+
+  /**
+   * @param {boolean} isMoved
+   * @param {() => boolean} isCurrent
+   * @returns {Promise<string | null | undefined>} Why it cannot be done, or null if it was overtaken.
+   */
+  async #redo(isMoved, isCurrent) {
+    const { host, request } = this,
+      widgets = all(host, "[data-spec]").filter((each) => each instanceof Widget);
+    if (request.ask === "fence.random-table" && widgets.length) return this.#redoChances(widgets, isCurrent);
+    if (request.ask === "fence.sheet" && widgets.length) return void widgets[0].rulesChanged();
+    if (!request.spec) return isMoved ? say("House rules") : undefined;
+    const reply = isMoved || widgets.length ? await ask(request, host) : { html: this.book };
+    if (!reply || !isCurrent()) return null;
+    if (widgets.length) return void this.#redoWidget(widgets[0], parsed(reply.html ?? ""));
+    this.#draw(reply.error ? this.book : reply.html);
+    if (isMoved && !reply.error) mark(host, this.book);
+    return reply.error;
+  }
+
+  /** @param {string} html */
+  #draw(html) {
+    const { host } = this, views = all(host, "figure").map((figure) => figure.dataset.view);
+    // Where the whole book is on one page, a widget is its odds alone.
+    const odds = one(host, ".rb-odds");
+    if (odds) redraw(odds, one(parsed(html), ".rb-odds").innerHTML);
+    else redraw(host, html === this.book ? html : html + this.stamp);
+    all(host, "figure").forEach((figure, index) => showView(figure, views[index] ?? "exactly"));
+    applyChoices(host);
+    showPanels();
+    offerCells(host);
+  }
+
+  /** A default, a bound or a label may have moved too. What the reader has set stays. @param {any} widget @param {ParentNode} fresh */
+  #redoWidget(widget, fresh) {
+    const own = touched(widget.form), olds = all(widget.form, "label [name]");
+    for (const control of all(fresh, "form label [name]")) {
+      const old = olds.find(({ name }) => name === control.name), label = old?.closest("label");
+      if (old && !old.isEqualNode(control)) label.replaceWith(control.closest("label"));
+    }
+    fillForm(widget.form, own);
+    Object.assign(widget.dataset, one(fresh, "[data-defaults]")?.dataset);
+    widget.changed({ name: true });
+  }
+
+  /** @param {any[]} tables @param {() => boolean} isCurrent */
+  async #redoChances(tables, isCurrent) {
+    for (const table of tables) {
+      const reply = await table.ask("table.chances", { inputs: readForm(table.form) }, table);
+      if (!isCurrent()) return null;
+      const smalls = all(this.host, `[data-of^="${table.spec.part}."]`);
+      if (reply?.error || !smalls.length) return this.#under && (reply?.error ?? say("House rules"));
+      for (const small of reply ? smalls : []) {
+        small.textContent = reply.chances[small.dataset.of.split(".")[1]];
+      }
+    }
+  }
+}
+
+/** @param {bigint} changed A bit for each changed offer. @param {string} rules */
+export function follow(changed, rules) {
+  for (const stamp of all(document, "[data-house]")) {
+    const host = stamp.hidden ? stamp.parentElement : stamp;
+    if (!parts.has(host) && changed) parts.set(host, new Part(stamp));
+    parts.get(host)?.follow(changed, rules);
+  }
+}
+
+/** A roll that is on show was made under other rules. */
+export function putRollsAway() {
+  for (
+    const widget of all(document, "[data-spec], .rollbook-dice").filter((each) => each instanceof Widget)
+  ) {
+    widget.closeShare();
+    if (!Reflect.get(widget, "last")) continue;
+    Object.assign(widget, { last: undefined, marks: {} });
+    widget.status.replaceChildren();
+    /** @type {any} */ (widget).mark();
+  }
+}
+
+/** Flag whatever gives the verdict on a claim that has flipped, or that may have. */
+export function flagVerdicts() {
+  for (const node of all(document, "[data-doubt]")) delete node.dataset.doubt;
+  const flags = {
+    "[data-stale] > .rb-claim": "",
+    ".rb-claim[data-flipped]": say("By the book’s rules, not yours"),
+  };
+  for (const [selector, flag] of Object.entries(flags)) {
+    for (const node of all(document, selector).flatMap(verdictsOn)) {
+      (node.cells ? [...node.cells].at(-1) : node).dataset.doubt = flag;
+    }
+  }
+}
+
+// A widget's odds follow its form, so the book's own must be asked for each time.
+document.addEventListener("rollbook-odds", async (/** @type {any} */ { target: widget, detail }) => {
+  const odds = one(widget, ".rb-odds"), asked = odds.asked = detail;
+  const reply = widget.closest("[data-housed]") &&
+    await ask({
+      ...detail,
+      inputs: widget.localName === "rollbook-roller" ? touched(widget.form) : detail.inputs,
+      house: undefined,
+    }, odds);
+  if (reply?.html && asked === odds.asked) mark(odds, reply.html);
+  progress.dispatchEvent(new Event("change"));
+});

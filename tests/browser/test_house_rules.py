@@ -1,0 +1,221 @@
+"""A reader changes a constant, and the book follows."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from browser.books import publish
+from browser.server import Server
+
+GAME = """
+from dataclasses import dataclass, replace
+from typing import Annotated
+from rollbook import Between, Dice, Sheet, rule
+
+PARTIAL = 7
+BOXES = 2
+SHARES = 1
+EACH = 12 // SHARES
+HARM = "1d6"
+
+@rule
+def action(dice: Dice, bonus: int = 0, need: int = PARTIAL) -> bool:
+    return dice.roll(2, 6).total() + bonus >= need
+
+@rule
+def shifted(dice: Dice) -> int:
+    return dice.roll(1, 2).total() + PARTIAL
+
+@rule
+def exploding(dice: Dice) -> int:
+    return dice.roll(1 if PARTIAL == 7 else 2, 6).total()
+
+@rule
+def plain(dice: Dice) -> int:
+    return dice.roll(1, 4).total()
+
+@dataclass(frozen=True)
+class Hero:
+    name: str = "Ann"
+    stress: Annotated[int, Between(0, BOXES)] = 0
+
+@rule
+def make(dice: Dice, name: str = "Ann") -> Hero:
+    return Hero(name)
+
+@rule
+def break_down(dice: Dice, hero: Hero) -> Hero:
+    return replace(hero, stress=BOXES)
+
+SHEET = Sheet("hero", Hero, moves=[make, break_down])
+"""
+PAGES = {
+    "index.md": """# Home
+
+```house-rules
+constants:
+  PARTIAL: {label: Needed to succeed, values: 2..12}
+  BOXES: 1..6
+  SHARES: 0..3
+  HARM: [1d6, 2d6]
+```
+
+You need [[value PARTIAL]], and get it [[chance action: result == yes]] of the time. A d4 gives [[mean plain]].
+
+| Claim | Verdict |
+| --- | --- |
+| [Easy](#easy) | Holds |
+
+## Easy: holds {#easy}
+
+```claim
+says: Most actions succeed.
+rule: action
+chance: result == yes
+over: 50%
+```
+
+```odds
+rule: action
+rows: {bonus: 0..1}
+chance: result == yes
+```
+
+```worked-example
+rule: exploding
+dice: 4
+```
+""",
+    "roll.md": "# Roll\n\n```roller\nrule: action\nchance: result == yes\n```\n\n```roller\nrule: shifted\n```\n\n```roll-log\n```\n",
+    "sheet.md": "# Sheet\n\n```sheet\nsheet: hero\n```\n",
+    "text.md": "# Text\n\nOnly words.\n",
+}
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    book = tmp_path_factory.mktemp("house")
+    with Server(book / "site", "/tiny/") as server:
+        settings = "markdown_extensions: [attr_list]\n"
+        publish(book, server.url, PAGES, {"game.py": GAME}, settings)
+        yield server.url
+
+
+def shared(page, widget, label):
+    page.locator(widget).get_by_role("button", name="Share").click()
+    return page.get_by_label(label).input_value()
+
+
+def settle(page):
+    expect(page.locator("[data-stale=waiting], .rb-odds[aria-busy]")).to_have_count(0)
+
+
+def test_the_page_follows_says_what_changed_and_goes_back(page, url):
+    page.goto(url)
+    expect(page.locator("rollbook-house-rules")).to_have_attribute("data-phase", "ready")
+    before = page.locator("article").inner_text()
+    page.locator("[name=PARTIAL]").fill("9")
+    expect(page.locator(".rb-live-number")).to_have_text(["9", "27.8%", "2.5"])
+    settle(page)
+    expect(page.locator(".rb-house")).to_contain_text("Needed to succeed 9 (book: 7)")
+    expect(page.locator("td[data-book]")).to_have_text(["27.8%", "41.7%"])
+    chance = page.locator(".rb-live-number").nth(1)
+    chance.click()
+    assert chance.evaluate("node => getComputedStyle(node, '::after').content") == '"book: 58.3%"'
+    expect(page.locator(".rb-claim > b")).to_have_text("Fails")
+    expect(page.locator("#easy[data-doubt^=By], td[data-doubt^=By]")).to_have_count(2)
+    expect(page.locator(".rb-effects")).to_contain_text(re.compile("58.3% → 27.8%.*Most actions succeed"))
+    # The example's one die no longer fits.
+    expect(page.locator("[data-stale=failed]")).to_contain_text("This was not worked out under yours")
+
+    page.locator("[name=PARTIAL]").fill("13")
+    expect(page.locator(".rb-effects")).to_contain_text("takes a whole number from 2 to 12")
+    expect(chance).to_have_text("27.8%")
+
+    page.locator("[name=SHARES]").fill("0")
+    expect(page.locator(".rb-effects")).to_contain_text("do not work with these house rules")
+    expect(page.locator("[data-stale=failed]")).to_have_count(5)
+
+    page.locator(".rb-house").get_by_role("button", name="Back to the book’s rules").click()
+    expect(page.locator("[data-stale], [data-book], [data-housed], .rb-house")).to_have_count(0)
+    assert page.locator("article").inner_text() == before
+
+
+def test_nothing_passes_for_current_while_python_cannot_load(page, url, problems):
+    page.goto(f"{url}text/")
+    page.evaluate("""localStorage['rollbook /tiny/ house rules'] = '{"PARTIAL": "9", "GONE": "1"}'""")
+    page.context.route("**/python/wasm*", lambda route: route.abort())
+    page.goto(url)
+    expect(page.locator(".rb-house")).to_contain_text("could not load")
+    expect(page.locator(".rb-house")).to_contain_text("no longer offers")
+    expect(page.locator("[data-stale=waiting]")).to_have_count(5)
+    expect(page.locator("#easy")).to_have_css("opacity", "0.35")
+    problems.clear()
+
+
+def test_rolls_links_and_the_log_carry_the_rules_and_a_link_asks_first(page, url, browser):
+    page.goto(url)
+    page.locator("[name=PARTIAL]").fill("12")
+    page.get_by_role("link", name="Text").last.click()
+    expect(page.locator("h1")).to_have_text("Text")
+    expect(page.locator(".rb-house")).to_contain_text("House rules are on")
+    page.get_by_role("link", name="Roll").last.click()
+    expect(page.locator("[name=need]")).to_have_value("12")
+    expect(page.locator(".rb-headline b[data-book='58.3%']")).to_have_text("2.8%")
+    page.locator("#roller-shifted").get_by_role("button", name="Roll").click()
+    result = page.locator("#roller-shifted .rb-result")
+    expect(result).to_have_text(re.compile("1[34]"))
+    expect(page.locator("rollbook-log tbody")).to_contain_text("house rules: Needed to succeed 12")
+    link = shared(page, "#roller-shifted", "Link to this result")
+
+    with browser.new_context(service_workers="block") as other:
+        friend = other.new_page()
+        friend.goto(link)
+        expect(friend.locator(".rb-asking")).to_contain_text("Needed to succeed 12")
+        expect(friend.locator("#roller-shifted")).to_have_attribute("data-phase", "ready")
+        expect(friend.locator(".rb-result, .rb-on")).to_have_count(0)
+        friend.get_by_role("button", name="Use those rules").click()
+        expect(friend.locator("#roller-shifted .rb-result")).to_have_text(result.inner_text())
+
+        friend.goto(link.replace("PARTIAL=12", "PARTIAL=99"))
+        expect(friend.locator(".rb-asking")).to_contain_text("does not offer")
+        expect(friend.get_by_role("button", name="Use those rules")).to_have_count(0)
+        friend.goto(link.replace("&house.PARTIAL=12", ""))
+        expect(friend.locator(".rb-asking")).to_contain_text("made under the book’s rules")
+        friend.get_by_role("button", name="Keep my house rules").click()
+        expect(friend.locator(".rb-asking")).to_have_count(0)
+        expect(friend.locator(".rb-on")).to_contain_text("Needed to succeed 12")
+
+
+def test_a_reader_on_a_phone_makes_fights_deadlier_and_sends_that_on(browser, book_url):
+    def hits(page):
+        return (
+            page.locator("figure", has_text="Average pistol hits")
+            .locator("tr", has_text="StarPool")
+            .locator("td")
+            .first
+        )
+
+    phone = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "service_workers": "block"}
+    with browser.new_context(**phone) as mine, browser.new_context(**phone) as theirs:
+        page, friend = mine.new_page(), theirs.new_page()
+        page.goto(f"{book_url}starcluster/house-rules/")
+        before = hits(page).inner_text()
+        more = page.locator("label:has([name=STARPOOL_PER_SUCCESS]) [data-step='1']")
+        more.scroll_into_view_if_needed()
+        box = more.bounding_box()
+        for _ in range(10):  # The finger stays where it is.
+            page.touchscreen.tap(box["x"] + 10, box["y"] + 10)
+        expect(page.locator("[name=STARPOOL_PER_SUCCESS]")).to_have_value("20")
+        settle(page)
+        expect(hits(page)).to_have_attribute("data-book", before)
+        assert float(hits(page).inner_text()) < float(before)
+        expect(page.locator("#house-rules")).to_contain_text("never brings a target to half")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+        friend.goto(shared(page, "#house-rules", "Link to these house rules"))
+        expect(friend.locator(".rb-asking")).to_contain_text("StarPool success 20")
+        expect(hits(friend)).to_have_text(before)
+        friend.get_by_role("button", name="Use those rules").tap()
+        expect(hits(friend)).to_have_text(hits(page).inner_text())
