@@ -79,7 +79,7 @@ def test_characters_are_edited_kept_apart_exported_and_imported(sheet):
     press(sheet, "Delete")
     expect(gold(sheet)).to_have_text("1")
     for content, says in [
-        (b"{", "not JSON"),
+        (b"{", "not a character file"),
         (b"\xe9", "not UTF-8"),
         (b"\xef\xbb\xbf" + file.read_bytes(), "is imported"),
     ]:
@@ -170,7 +170,7 @@ def test_a_book_that_names_its_storage_keeps_its_characters_wherever_it_moves(sh
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "says"), [('"gold"', '"mana"', "does not fit"), ("}", "", "not JSON")]
+    ("old", "new", "says"), [('"gold"', '"mana"', "does not fit"), ("}", "", "is damaged")]
 )
 def test_a_save_that_cannot_be_opened_is_kept_and_offered(sheet, old, new, says):
     [[key, text]] = saves(sheet)

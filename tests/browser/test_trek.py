@@ -53,6 +53,7 @@ class Player:
 
     def press(self, control: Locator, key="Enter"):
         self.tab_to(control)
+        expect(control).to_be_enabled()
         self.keys.press(key)
 
     def form(self, move):
@@ -208,7 +209,7 @@ def test_a_refused_move_leaves_the_waiting_roll_to_be_picked_from(page, chapter)
     status = page.get_by_role("status")
     expect(status).to_contain_text("total 9")
     expect(page.locator("[name=difficulty]")).to_have_value("9")
-    page.locator("[name=difficulty]").press("Enter")
+    page.get_by_role("button", name="Roll", exact=True).click()
     expect(status).to_contain_text("is waiting")
     for die in (1, 2):
         status.locator(".rb-pick").nth(die).click()

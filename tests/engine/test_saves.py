@@ -65,8 +65,8 @@ def test_a_file_edited_by_hand_gives_the_same_character():
 @pytest.mark.parametrize(
     ("text", "says"),
     [
-        (TREK[:-9], "not JSON"),
-        ("[" * 100_000, "not JSON"),
+        (TREK[:-9], "damaged, or was cut short"),
+        ("[" * 100_000, "not a character file"),
         ("[]", "not a character file"),
         (STARCLUSTER, "for the sheet 'starcluster'"),
         (TREK.replace('"version": 1', '"version": 2'), "version 2"),

@@ -63,8 +63,9 @@ def test_an_untouched_form_makes_the_default_character(made):
     }
 
 
-def test_each_item_is_a_button_under_its_name(made):
-    assert re.findall(r'data-action="tap" value="([^"]*)"', made["card"]) == [
+def test_each_item_is_a_button_under_its_name(ask, made):
+    card = ask("view", save=json.dumps(made["file"]))["card"]
+    assert re.findall(r'data-action="tap" value="([^"]*)"', card) == [
         "Short sword",
         "Rope, 50 ft",
         "Sneak",

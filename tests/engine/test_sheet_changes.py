@@ -303,7 +303,8 @@ def test_a_finished_character_can_only_be_edited(ask, edit):
     sheet, done = Sheet("hero", Hero, [use], finished=lambda hero: hero.level == 3), Hero(level=3)
     for change in ({"move": "use", "inputs": {"tool": "Rope"}}, {"tap": {"path": "gold", "by": "1"}}):
         assert "out of play" in ask("play", done, sheet=sheet, **change)["error"]
-    assert 'data-move="use"' in edit({"level": "2"}, base=done, sheet=sheet)["card"]
+    edited = json.dumps(edit({"level": "2"}, base=done, sheet=sheet)["file"])
+    assert 'data-move="use"' in ask("view", None, sheet=sheet, save=edited)["card"]
 
 
 def test_an_entry_from_a_spreadsheet_is_a_menu_and_is_kept_though_a_move_has_changed_it(edit, tmp_path):

@@ -21,3 +21,14 @@ def sheets_url(tmp_path_factory, regular):
 @pytest.fixture
 def ann(page, sheets_url):
     return Player(page, sheets_url + "trek/").make("Ann")
+
+
+@pytest.fixture
+def ada(page, sheets_url):
+    """She has 140 Constitution in StarPool."""
+    return Player(page, sheets_url + "starcluster/").make("Ada")
+
+
+@pytest.fixture
+def wren(page, sheets_url):
+    return Player(page, sheets_url + "ranger/").make("Wren")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from pathlib import Path
 
 from playwright.sync_api import Locator, Page, expect
@@ -9,8 +10,9 @@ from playwright.sync_api import Locator, Page, expect
 DOCS = Path(__file__).parents[3] / "docs"
 STORED = json.loads((Path(__file__).parents[2] / "stored_by_c519b94.json").read_text("utf-8"))
 """What a browser held after playing a book built by that release, and the files and links that it gave."""
+STORED_WITH_STEPS = json.loads((Path(__file__).parents[2] / "stored_by_dab7260.json").read_text("utf-8"))
 PHONE = {"width": 390, "height": 760}
-BETWEEN_TAPS_MS = 550
+SETTLED = "document.querySelector('rollbook-sheet:defined:not([aria-busy], :has([aria-busy]))')"
 
 
 def fence(page: str, name: str) -> str:
@@ -42,7 +44,6 @@ class Player:
         self.dice = self.sheet.locator("[data-dice]")
         self.picks = self.status.locator(".rb-pick")
         self.log = self.sheet.locator(".rb-log li")
-        self._last = None
 
     def other_tab(self) -> "Player":
         return Player(self.page.context.new_page(), self.page.url)
@@ -57,35 +58,49 @@ class Player:
     def value(self, label: str) -> Locator:
         return self.sheet.locator(f"[data-part=card] dt:text-is('{label}') + dd")
 
-    def _aim(self, control: Locator) -> tuple[float, float]:
-        """Where to tap. A player who means a second tap in one place leaves a moment before it."""
+    def settle(self) -> None:
+        """Until all that was asked is on show."""
+        self.page.wait_for_function(SETTLED, polling=20)
+
+    def _aim(self, control: Locator | str) -> Locator:
+        control = self.button(control) if isinstance(control, str) else control
         self.page.bring_to_front()  # A tab behind another draws about once a second, and a click waits for frames.
-        control.click(trial=True)
-        box = control.bounding_box()
-        place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        if self._last and all(abs(now - then) < 30 for now, then in zip(place, self._last, strict=True)):
-            self.page.wait_for_timeout(BETWEEN_TAPS_MS)
-        self._last = place
-        return place
+        return control
 
     def tap(self, control: Locator | str, says: str = "") -> None:
-        control = self.button(control) if isinstance(control, str) else control
-        self._aim(control)
-        control.click()
+        """A deaf button says so, and Playwright waits for it."""
+        self._aim(control).click()
         if says:
             expect(self.status).to_contain_text(says, ignore_case=True)
 
     def double_tap(self, control: Locator | str, gap_ms: int = 180) -> None:
-        place = self._aim(self.button(control) if isinstance(control, str) else control)
-        self.page.mouse.click(*place)
-        self.page.wait_for_timeout(gap_ms)
-        self.page.mouse.click(place[0] + 4, place[1] - 3)
+        (control := self._aim(control)).click(trial=True)
+        box = control.bounding_box()
+        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        press = {"button": "left", "clickCount": 1, **place}
+        self._twice("Mouse", [{"type": "mousePressed", **press}, {"type": "mouseReleased", **press}], gap_ms)
+
+    def double_enter(self, control: Locator, gap_ms: int = 180) -> None:
+        (control := self._aim(control)).click(trial=True)
+        control.focus()
+        key = {"key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 13}
+        self._twice("Key", [{"type": "keyDown", "text": "\r", **key}, {"type": "keyUp", **key}], gap_ms)
+
+    def _twice(self, device: str, events: list[dict], gap_ms: int) -> None:
+        """Each event carries its own time, so the gap is the same on a busy machine."""
+        session, start = self.page.context.new_cdp_session(self.page), time.time()
+        for moment in (start, start + gap_ms / 1000):
+            self.page.wait_for_timeout(max(0, moment - time.time()) * 1000)
+            for event in events:
+                session.send(f"Input.dispatch{device}Event", event | {"timestamp": moment})
+        session.detach()
+        self.settle()
 
     def form(self, move: str, **inputs: object) -> Locator:
         form = self.sheet.locator(f"form[data-move='{move}']")
         form.wait_for(state="attached")
         if not form.is_visible():
-            self.tap(self.sheet.locator(f"details:has(> form[data-move={move}]) > summary"))
+            self.sheet.locator(f"details:has(> form[data-move={move}]) > summary").press("Enter")
         for name, value in inputs.items():
             control = form.locator(f'[name="{name}"]')
             (control.select_option if control.locator("option").count() else control.fill)(str(value))
@@ -113,7 +128,7 @@ class Player:
 
     def unfold(self, *titles: str) -> None:
         for title in titles:
-            self.tap(self.sheet.locator("summary", has_text=title))
+            self.sheet.locator("summary", has_text=title).press("Enter")
 
     def look_something_up(self) -> None:
         self.page.get_by_role("link", name="Look it up").click()

@@ -1,10 +1,11 @@
 """A character is one character, in one game, wherever it has been and whichever release stored it."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
-from browser.sheet.player import STORED, Player
+from browser.sheet.player import STORED, STORED_WITH_STEPS, Player
 
 
 def question(player):
@@ -144,14 +145,15 @@ navigator.storage.persisted = async () => false;
 """
 
 
-def test_storage_that_is_promised_needs_no_backup(page, sheets_url):
+def test_a_backup_is_on_offer_even_once_storage_is_promised(page, sheets_url):
     page.add_init_script(PERSIST % "true")
     wren = Player(page, sheets_url + "ranger/")
     expect(wren.button("Restore a backup")).to_be_visible()
     assert page.evaluate("asked") == 0
     wren.make("Wren").tap("Raise Supply", "2 → 3")
     assert page.evaluate("asked") == 1
-    expect(wren.button("Back up")).to_be_hidden()
+    expect(wren.sheet.locator(".rb-at-risk")).to_be_hidden()
+    assert json.loads(wren.download("Back up")) == json.loads(wren.download("Back up"))
 
 
 def test_everything_is_backed_up_in_one_tap_and_restored_to_an_empty_sheet(page, sheets_url):
@@ -159,8 +161,9 @@ def test_everything_is_backed_up_in_one_tap_and_restored_to_an_empty_sheet(page,
     Player(page, sheets_url + "trek/").make("Ann").play("attempt", "total")
     wren = Player(page, sheets_url + "ranger/").make("Wren")
     older = wren.download("Back up")
-    expect(wren.button("Back up")).to_be_hidden()
+    expect(wren.sheet.locator(".rb-at-risk")).to_be_hidden()
     wren.tap("Raise Supply", "2 → 3")
+    expect(wren.sheet.locator(".rb-at-risk")).to_be_visible()
     newer, before = wren.download("Back up"), wren.saved()
 
     forget(wren)
@@ -168,17 +171,17 @@ def test_everything_is_backed_up_in_one_tap_and_restored_to_an_empty_sheet(page,
         wren.tap("Restore a backup")
     chooser.value.set_files({"name": "backup.json", "mimeType": "text/plain", "buffer": older})
     expect(wren.status).to_contain_text("2 characters are restored")
-    expect(wren.button("Back up")).to_be_hidden()
+    expect(wren.sheet.locator(".rb-at-risk")).to_be_hidden()
     wren.upload(newer)
-    expect(wren.status).to_contain_text("1 character is restored")
-    wren.upload(older)
-    expect(wren.status).to_contain_text("no character that is newer")
+    wren.tap("Update", "Wren is updated")
+    wren.upload(newer)
+    expect(wren.status).to_contain_text("every character in this backup")
     assert [(f["character"], f["log"]) for f in wren.saved()] == [(f["character"], f["log"]) for f in before]
     page.goto(sheets_url + "log/")
     expect(page.locator("tbody tr")).to_contain_text(["Piloting against 6"])
 
 
-def test_what_the_last_release_stored_opens_whole(page, sheets_url):
+def test_what_c519b94_stored_opens_whole(page, sheets_url):
     page.goto(sheets_url)
     page.evaluate("items => Object.assign(localStorage, items)", STORED["storage"])
     ada = Player(page, sheets_url + "starcluster/")
@@ -218,3 +221,126 @@ def test_what_the_last_release_stored_opens_whole(page, sheets_url):
             "dice => dice.map((die) => die.dataset.face).join(' ')"
         )
         assert faces == roll["faces"]
+
+
+def test_what_dab7260_stored_opens_whole_with_its_waiting_rolls(page, sheets_url):
+    items = STORED_WITH_STEPS["storage"]
+    page.goto(sheets_url)
+    page.evaluate("items => Object.assign(localStorage, items)", items)
+    zoe = Player(page, sheets_url + "trek/")
+    expect(zoe.picks).to_have_count(5)
+    assert zoe.saved() == [json.loads(text) for key, text in items.items() if " character " in key]
+    for arrive in (
+        lambda: zoe.upload(STORED_WITH_STEPS["exports"]["trek"].encode()),
+        lambda: page.goto(sheets_url + STORED_WITH_STEPS["links"]["trek"]),
+    ):
+        arrive()
+        expect(zoe.status).to_contain_text("this copy is the same")
+    zoe.tap(zoe.picks.nth(1), "chosen 1")
+    zoe.tap(zoe.picks.nth(0), "failure: total 7")
+    expect(zoe.value("Character points")).to_have_text("4")
+    for undone in ("pays 1 point", "Piloting against 9", "Stress is 1"):
+        zoe.tap("Undo")
+        expect(zoe.status).to_contain_text(re.compile(f"Undone: .*{undone}"))
+    expect(zoe.button("Undo")).to_be_hidden()
+
+    ada = Player(page, sheets_url + "starcluster/")
+    ada.play("choose-skills", "Bo is ready")
+    ada.characters.select_option(label="Ada")
+    expect(ada.value("Constitution")).to_have_text("104 of 224")
+    expect(ada.picks).to_have_count(3)
+    wren = Player(page, sheets_url + "ranger/")
+    wren.tap(wren.picks.nth(0), "keeps 2")
+    expect(wren.value("Supply")).to_have_text("3")
+
+    forget(wren)
+    wren.upload(STORED_WITH_STEPS["backup"].encode())
+    expect(wren.status).to_contain_text("4 characters are restored")
+    held = page.evaluate("({...localStorage})")
+    for key, text in json.loads(STORED_WITH_STEPS["backup"])["items"].items():
+        assert held[f"rollbook /tiny/ {key}"] == text
+    wren.tap("Settle", "Momentum: 0 → 2")
+
+
+FILL = """() => {
+    for (let size = 1 << 22, n = 0; size; ) try { localStorage[n++] = "x".repeat(size); } catch { size >>= 1; }
+}"""
+
+
+def test_nothing_claims_success_when_storage_is_full(ann):
+    ann.play("take-hit", "Stress is 1")
+    newer, backup = ann.download(), ann.download("Back up")
+    ann.tap("Undo", "Undone")
+    ann.page.evaluate(FILL)
+    for file in (newer, backup):
+        ann.upload(file)
+        ann.tap("Update", "storage is full")
+        expect(ann.status).not_to_contain_text("updated")
+        expect(ann.value("Stress")).to_have_text("0 of 4")
+
+    forget(ann)
+    ann.page.evaluate(FILL)
+    ann.upload(backup)
+    expect(ann.status).to_contain_text("Keep the backup")
+    expect(ann.status).not_to_contain_text("restored")
+    ann.upload(newer)
+    expect(ann.status).to_contain_text("Export the character to keep it")
+    expect(ann.status).not_to_contain_text("imported")
+
+
+def test_a_backup_or_a_namesake_replaces_nobody_unasked(ann):
+    ann.play("hit-key", "pays 1 point")
+    backup = ann.download("Back up")
+    ann.tap("Undo", "Undone")
+    ann.play("take-hit", "Stress is 1")
+    ann.play("take-hit", "Stress is 2")
+    before, later = ann.saved(), json.loads(backup)
+    for key, text in later["items"].items():  # As from a device that was played on afterwards.
+        later["items"][key] = json.dumps(json.loads(text) | {"saved": before[0]["saved"] + 9000})
+    ann.upload(json.dumps(later).encode())
+    expect(question(ann)).to_contain_text("Yours may have changes that this copy lacks")
+    expect(question(ann).locator(".rb-main")).to_have_text("Keep both")
+    ann.tap("Keep mine")
+    expect(question(ann)).to_have_count(0)
+    assert ann.saved() == before
+
+    [theirs] = map(json.loads, later["items"].values())
+    ann.upload(json.dumps(theirs | {"id": "someone else's"}).encode())
+    expect(ann.characters.locator("option")).to_have_text(["Ann", "Ann (2)"])
+    assert ann.saved()[0] == before[0]
+
+
+def test_a_waiting_roll_goes_with_an_export_a_link_and_a_backup(ann):
+    ann.play("attempt", "total 9", "1 3 4 6", difficulty=9)
+    ann.play("hit-key", "pays 1 point")
+    file, backup, link = ann.download(), ann.download("Back up"), ann.link()
+    for arrive in (lambda: ann.upload(file), lambda: ann.upload(backup), lambda: ann.page.goto(link)):
+        forget(ann)
+        arrive()
+        ann.tap(ann.picks.nth(1), "chosen 1")
+        ann.tap(ann.picks.nth(0), "failure: total 7")
+        expect(ann.value("Character points")).to_have_text("4")
+    ann.tap("Accept the result", "gains 2 points")
+    ann.upload(file)
+    ann.tap("Update", "total 9")
+    ann.tap("Undo", "Undone: Update")
+    expect(ann.value("Character points")).to_have_text("6")
+
+    for junk in ({"steps": [{"rolled": True, "change": {}}]}, {"steps": "x", "roll": 3}, {"steps": [None]}):
+        ann.upload(json.dumps(json.loads(file) | junk | {"id": str(junk)}).encode())
+        ann.tap("Accept the result", "stands")
+
+
+def test_a_sheet_in_another_sites_frame_says_so_and_offers_its_own_tab(browser, sheets_url, serve, tmp_path):
+    (tmp_path / "index.html").write_text(f'<iframe src="{sheets_url}ranger/" width=380 height=700></iframe>')
+    with browser.new_context(service_workers="block") as context:
+        page = context.new_page()
+        page.goto(serve(tmp_path).replace("127.0.0.1", "localhost"))
+        framed = page.frame_locator("iframe")
+        expect(framed.get_by_text("Safari forgets")).to_be_in_viewport()
+        framed.get_by_role("button", name="Make the character").click()
+        expect(framed.locator(".rb-head")).to_contain_text("Wren")
+        with context.expect_page() as opened:
+            framed.get_by_role("link", name="Play in a tab of its own").click()
+        expect(opened.value.locator(".rb-head")).to_contain_text("Wren")
+        expect(opened.value.get_by_text("Safari forgets")).to_be_hidden()

@@ -1,20 +1,8 @@
 """A sheet in play on a phone: a move happens only when it is meant, and nothing is lost by looking something up."""
 
-import pytest
 from playwright.sync_api import expect
 
 from browser.sheet.player import Player
-
-
-@pytest.fixture
-def ada(page, sheets_url):
-    """She has 140 Constitution in StarPool."""
-    return Player(page, sheets_url + "starcluster/").make("Ada")
-
-
-@pytest.fixture
-def wren(page, sheets_url):
-    return Player(page, sheets_url + "ranger/").make("Wren")
 
 
 def test_the_state_stays_in_view_and_a_roll_is_two_taps_away(ann):
@@ -24,6 +12,7 @@ def test_the_state_stays_in_view_and_a_roll_is_two_taps_away(ann):
         expect(ann.value(label)).to_be_in_viewport(ratio=1)
     for name in ("Roll…", "Roll"):
         expect(ann.button(name)).to_be_in_viewport(ratio=1)
+        expect(ann.button(name)).to_be_enabled()
         box = ann.button(name).bounding_box()
         ann.page.mouse.click(box["x"] + 20, box["y"] + 20)  # With no scrolling, and nothing in the way.
     expect(ann.picks).to_have_count(4)
@@ -129,7 +118,7 @@ def test_each_character_has_a_fresh_form_and_each_tab_its_own_character(ann):
 def test_a_reroll_that_is_short_of_dice_takes_the_rest(ann):
     ann.play("attempt", "total", "1 1 1 1")
     ann.play("reroll", "needs 2 more", "3 3")
-    ann.play("reroll", "Old instincts rerolls", "3 3 5 6")
+    ann.play("reroll", "Old instincts rerolls", "5 6")
     ann.tap("Undo", "Undone")
     ann.play("reroll", "needs 1 more", "3 3 5")
     ann.dice.fill("3 3 5 6")
@@ -160,7 +149,6 @@ def test_an_authors_rolls_outlast_a_reload_whether_saved_or_half_made(wren):
     wren.tap("Track", "keeps 6")
     wren.tap("Raise Supply", "Supply: 2 → 3")
     wren.page.reload()
-    wren.tap(wren.picks.nth(1), "chosen 0")
     wren.tap(wren.picks.nth(0), "keeps 2")
     wren.tap("Settle", "Momentum: 0 → −2")
     expect(wren.value("Supply")).to_have_text("3")

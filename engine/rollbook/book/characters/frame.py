@@ -26,8 +26,9 @@ def _dock() -> Html:
             "div.rb-table-top",
             tag("div.rb-outcome", tag("div.rb-told"), tag("div.rb-rolled"), role="status", tabindex=-1),
             tag("div.rb-questions"),
-            tag("div", data_part="prompts"),
         ),
+        tag("div", data_part="prompts"),
+        tag("p.rb-riders"),
         button("", "away", aria_label=say("Put the result away"), aria_pressed="false"),
         tag(
             "div.rb-bar-of-play",
@@ -45,10 +46,17 @@ def live(opened: Open) -> Html:
     return tag(
         "div.rb-live",
         tag(
+            "p.rb-framed",
+            say("This sheet is inside another site’s page. Safari forgets what is saved here when it quits."),
+            " ",
+            tag("a", say("Play in a tab of its own"), target="_blank", href="#"),
+            hidden=True,
+        ),
+        tag(
             "div.rb-picker",
             tag("label.rb-field", tag("span.rb-unseen", say("Character")), characters),
             button(say("New"), "new"),
-            button(say("Back up"), "backup", hidden=True),
+            button(say("Back up"), "backup"),
             button(say("Restore a backup"), "restore", hidden=True),
         ),
         forms.loader(),
@@ -60,10 +68,8 @@ def live(opened: Open) -> Html:
             tag("input", type="file", accept=".json,application/json", hidden=True),
         ),
         tag(
-            "p.rb-note",
+            "p.rb-note.rb-at-risk",
             say("This browser may clear what it has saved. “Back up” keeps everything in one file."),
-            data_at_risk=True,
-            hidden=True,
         ),
         tag("details.rb-fold.rb-history", tag("summary", say("Log")), tag("ol.rb-log", reversed=True)),
         _dock(),

@@ -9,7 +9,7 @@ from rollbook.book.widgets.spec import Spec, at
 from rollbook.core.errors import Refused, RollbookError, explain, unknown
 from rollbook.core.inputs import Input, inputs_of
 from rollbook.core.language import say
-from rollbook.core.sheet import Move, among
+from rollbook.core.sheet import Move, among, naming_field
 
 Request = dict[str, Any]
 
@@ -32,6 +32,7 @@ class Open:
             self.sheet = sheet = library.find_sheet(name)
         self.fields = inputs_of(sheet.character)
         self.whole = Input("", sheet.character)
+        self.naming = naming_field(sheet.character) or "name"
         self.options = self.spec.inputs(inputs_of(sheet.settings) if sheet.settings else {})
         with at("settings"):
             typed = request.get("settings", {})

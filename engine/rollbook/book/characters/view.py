@@ -22,14 +22,30 @@ _BOXES_TO_A_HALF = 5
 _DOCKED_CONTROLS = 2
 
 
+def _shared(opened: Open, move: Move) -> list[str]:
+    """Inputs that the moves that are played by a tap take alike. They are typed once for them all."""
+    tapped = [opened.asked(other) for other in opened.sheet.moves.values() if other.tap]
+    return [
+        name
+        for name, field in opened.asked(move).items()
+        if move.tap and not among(field) and all(other.get(name, field) == field for other in tapped)
+    ]
+
+
 def _form(opened: Open, move: Move, with_summary: bool = True) -> Html:
+    asked = opened.asked(move)
+    if opened.makes(move) and opened.naming in asked:
+        asked[opened.naming] = forms.suggesting(asked[opened.naming])
     return forms.form(
         with_summary and move.rule.summary and tag("p.rb-summary", move.rule.summary),
-        forms.controls(opened.asked(move).values(), character=opened.character),
+        forms.controls(asked.values(), character=opened.character),
         forms.submit(move.title),
         move.preview and tag("div.rb-preview"),
         data_move=move.rule.name,
         data_key=move.rule.name,
+        data_answers=bool(move.when) and not opened.makes(move),
+        data_tapped=move.tap and next((name for name, field in asked.items() if among(field)), None),
+        data_shares=" ".join(_shared(opened, move)) or None,
     )
 
 

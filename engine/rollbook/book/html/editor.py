@@ -4,10 +4,11 @@ from typing import Any
 
 from rollbook.book.form_values import item_of
 from rollbook.book.html.card import sections
-from rollbook.book.html.forms import control
+from rollbook.book.html.forms import control, suggesting
 from rollbook.book.html.markup import Html, button, join, tag
 from rollbook.core.inputs import REQUIRED, Input
 from rollbook.core.language import say
+from rollbook.core.sheet import naming_field
 from rollbook.core.showing import Shown
 
 _NEW_ROW = "#"
@@ -17,6 +18,8 @@ _NEW_ROW = "#"
 def editor(field: Input, record: Any, path: str = "") -> Html:
     """With REQUIRED for the record, its fields have their defaults."""
     parts = [part for part in (field.parts() or {}).values() if Shown.NEVER not in part.extras]
+    if record is REQUIRED and not path:
+        parts = [suggesting(part) if part.name == naming_field(field.kind) else part for part in parts]
 
     def group(members: list[Input]) -> Html:
         plain, groups = [], []

@@ -1,6 +1,7 @@
 """Forms, built from a rule's inputs or a sheet's fields."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -12,11 +13,18 @@ from rollbook.core.sheet import among
 from rollbook.core.showing import is_notes
 
 
+@dataclass(frozen=True)
+class Suggested:
+    """In place of a value: text that an empty box shows, and that typing does not have to replace."""
+
+    text: str
+
+
 def control(field: Input, name: str, value: Any, character: object = None) -> Html:
     """One labelled control. `character` supplies the options for an `Among` input."""
     title = tag("span.rb-label", field.label)
     hint = field.hint and tag("small.rb-hint", field.hint)
-    text = as_text(value)
+    suggestion, text = (value.text, "") if isinstance(value, Suggested) else (None, as_text(value))
     options = listed.names(character) if (listed := among(field)) and character else field.options()
     options = [False, True] if field.kind is bool and field.optional else options
     if options is not None:
@@ -53,8 +61,14 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
         # HTML drops a line break that comes straight after the tag, so one is given to it.
         return tag("label.rb-field.rb-notes", title, tag("textarea", "\n", text, name=name, rows=6), hint)
     wide = "" if field.kind in (float, Fraction) else ".rb-wide"
-    box = tag("input", type="text", name=name, value=text, autocomplete="off")
+    box = tag("input", type="text", name=name, value=text, placeholder=suggestion, autocomplete="off")
     return tag(f"label.rb-field{wide}", title, box, hint)
+
+
+def suggesting(field: Input) -> Input:
+    """A line of text with its default as a suggestion."""
+    is_line = field.kind is str and not field.optional and field.options() is None
+    return field.having(Suggested(field.default)) if is_line and isinstance(field.default, str) else field
 
 
 def controls(

@@ -132,6 +132,6 @@ def _choice(
         tag("div.rb-dice", options),
         role="group",
         aria_label=choice.ask,
-        data_choice="several" if choice.is_pick else "one",
+        data_choice="several" if choice.is_pick and choice.sizes != (1,) else "one",
         data_earlier=earlier,
     )

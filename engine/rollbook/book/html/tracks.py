@@ -36,7 +36,7 @@ def signed(number: int) -> str:
     return str(number).replace("-", "−")
 
 
-def _tap(classes: str, path: str | None, name: str, *children: Any, **attributes: Any) -> Html:
+def _tap(classes: str, path: str | None, title: str, name: str, *children: Any, **attributes: Any) -> Html:
     if not path:
         looks = {key: value for key, value in attributes.items() if key in ("data_filled", "data_n", "style")}
         return tag(f"i.{classes}", children, **looks)
@@ -46,6 +46,7 @@ def _tap(classes: str, path: str | None, name: str, *children: Any, **attributes
         type="button",
         data_action="set",
         data_path=path,
+        data_of=title,
         aria_label=name,
         **attributes,
     )
@@ -53,8 +54,9 @@ def _tap(classes: str, path: str | None, name: str, *children: Any, **attributes
 
 def _steps(field: Input, value: int, path: str, title: str) -> tuple[Html, Html]:
     def step(by: int, name: str) -> Html:
+        stops = not field.bounds.holds(value + by)
         return _tap(
-            "rb-nudge", path, name, data_by=by, aria_disabled=str(not field.bounds.holds(value + by)).lower()
+            "rb-nudge", path, title, name, data_by=by, data_at_limit=stops, aria_disabled=stops and "true"
         )
 
     return step(-1, say("Lower {field}", field=title)), step(1, say("Raise {field}", field=title))
@@ -69,7 +71,7 @@ def counter(field: Input, value: int, path: str | None, title: str) -> Html:
 
 def tick_box(value: bool, path: str | None, title: str) -> Html:
     state = {"role": "checkbox", "aria_checked": str(value).lower(), "data_to": "no" if value else "yes"}
-    return _tap("rb-box.rb-tick", path, title, unseen(shown(value)), data_filled=value, **state)
+    return _tap("rb-box.rb-tick", path, title, title, unseen(shown(value)), data_filled=value, **state)
 
 
 def track(field: Input, value: int | None, path: str | None, title: str) -> Html:
@@ -79,7 +81,7 @@ def track(field: Input, value: int | None, path: str | None, title: str) -> Html
 
     def box(to: int, **looks: Any) -> Html:
         name = say("Set {field} to {value}", field=title, value=signed(to))
-        return _tap("rb-box", path, name, data_to=to, **looks)
+        return _tap("rb-box", path, title, name, data_to=to, **looks)
 
     def numbered(number: int) -> Html:
         is_filled = value is not None and min(0, value) <= number <= max(0, value)

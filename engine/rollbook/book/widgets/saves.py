@@ -42,10 +42,10 @@ def read_file(sheet: Sheet, text: str) -> tuple[Any, list[str]]:
         raise RollbookError(say("A character file may be at most {most} bytes.", most=most))
     try:
         file = json.loads(text, object_pairs_hook=_no_repeats)
-    except (ValueError, RecursionError) as error:
-        raise RollbookError(
-            say("This is not a character file: it is not JSON ({cause}).", cause=error)
-        ) from None
+    except (ValueError, RecursionError):
+        if FORMAT not in text:
+            raise RollbookError(say("This is not a character file.")) from None
+        raise RollbookError(say("This character file is damaged, or was cut short.")) from None
     file = {key.lower(): value for key, value in file.items()} if isinstance(file, dict) else {}
     if str(file.get("format")).strip().lower() != FORMAT:
         raise RollbookError(say("This is not a character file."))

@@ -1,6 +1,7 @@
 """The `sheet` fence, and its requests: show a saved character, change it, or preview a move."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from rollbook.book.characters import frame
@@ -13,14 +14,13 @@ from rollbook.book.characters.rehearsing import sample
 from rollbook.book.figures import sentence
 from rollbook.book.html import card, grids
 from rollbook.book.html.markup import join, note, tag, widget
-from rollbook.book.widgets.saves import read_character
+from rollbook.book.widgets.saves import read_character, write_file
 from rollbook.book.widgets.spec import Built
 from rollbook.book.widgets.throw import throw
 from rollbook.core.errors import Refused, RollbookError
-from rollbook.core.inputs import REQUIRED
+from rollbook.core.inputs import REQUIRED, Input
 from rollbook.core.language import say
 from rollbook.core.odds import Odds
-from rollbook.core.sheet import naming_field
 
 LOG_LINES = 500
 _LOGGED_FACES = 60
@@ -55,7 +55,7 @@ def play(request: Request) -> dict[str, Any]:
     """One change: a `move` with its `inputs` and dice, a `tap`, or the editor's `inputs` and its `base`.
 
     The reply says `what` the change was, whether it `rolled`, and whether it `answers` a prompt. If it is
-    `done`, it has the new view too, and says whether a prompt is `waiting`.
+    `done`, it has the next `file`, what is `said` of it, and whether a prompt is `waiting`.
     """
     opened = Open(request)
     try:
@@ -71,6 +71,14 @@ def play(request: Request) -> dict[str, Any]:
         return {"error": str(faults), "faults": faults.messages}
 
 
+def _named(opened: Open, asked: Mapping[str, Input], request: Request) -> dict[str, str]:
+    """What was typed for a new character. A name box that is left empty means the name that it shows."""
+    inputs, field = dict(request["inputs"]), asked.get(opened.naming)
+    if field and inputs.get(field.name) == "" and isinstance(field.default, str):
+        inputs[field.name] = field.default
+    return inputs
+
+
 def _edit(opened: Open, request: Request) -> dict[str, Any]:
     if "base" in request:
         base, what, done = (
@@ -80,7 +88,9 @@ def _edit(opened: Open, request: Request) -> dict[str, Any]:
         )
     else:
         base, what, done = REQUIRED, "", say("The character is made.")
-    character, notes = apply_edit(opened, base, request["inputs"])
+    character, notes = apply_edit(
+        opened, base, request["inputs"] if "base" in request else _named(opened, opened.fields, request)
+    )
     return _changed(opened, character, " ".join([done, *notes])) | _told(what, [done, *notes])
 
 
@@ -89,10 +99,10 @@ def _move(opened: Open, request: Request) -> dict[str, Any]:
     if opened.character is None and not opened.makes(move):
         raise Refused(say("Make a character first."))
     asked = opened.asked(move)
-    naming = naming_field(opened.sheet.character) or "name"
-    check_form(asked, request["inputs"], naming if opened.makes(move) else None)
+    inputs = _named(opened, asked, request) if opened.makes(move) else request["inputs"]
+    check_form(asked, inputs, opened.naming if opened.makes(move) else None)
     try:
-        outcome = throw(move.rule, opened.values(move, request["inputs"]), request)
+        outcome = throw(move.rule, opened.values(move, inputs), request)
     except Refused as refusal:
         raise placed(refusal, asked) from None
     notes = outcome.notes() or [f"{move.title}."]
@@ -110,18 +120,20 @@ def _move(opened: Open, request: Request) -> dict[str, Any]:
         )
     effects = changes(opened, outcome.result)[:_TOLD_CHANGES] if opened.character else []
     reply["html"] = join(reply["html"], note(" · ".join(effects)))
+    reply["said"] = [sentence("\n".join(notes)), " · ".join(effects)]
     faces = f" [{' '.join(reply['faces'][:_LOGGED_FACES])}]" if reply["faces"] else ""
     return _changed(opened, outcome.result, reply["text"] + faces) | reply
 
 
 def _told(what: str, notes: list[str]) -> dict[str, Any]:
-    return {"what": what, "text": " ".join(notes), "html": tag("p.rb-result", "\n".join(notes)), "faces": []}
+    return {"what": what, "text": " ".join(notes), "said": ["\n".join(notes)], "faces": []}
 
 
 def _changed(opened: Open, character: Any, line: str) -> dict[str, Any]:
     opened.character = character
-    opened.log = [*opened.log, line][-LOG_LINES:]
-    return drawing.view(opened) | {"done": True, "waiting": bool(opened.prompts())}
+    opened.problems(character)  # One that the author's status cannot describe is not stored.
+    file = write_file(opened.sheet, character) | {"log": [*opened.log, line][-LOG_LINES:]}
+    return {"file": file, "done": True, "waiting": bool(opened.prompts())}
 
 
 def preview(request: Request) -> dict[str, Any]:

@@ -1,12 +1,21 @@
 """The moves that make a character: attributes first, and then skills."""
 
 from dataclasses import astuple, fields, replace
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from rollbook import Dice, Refused, rule
-from rollbook.games.starcluster.character import Attribute, Attributes, Character
+from rollbook.games.starcluster.character import Attribute, Attributes, Character, Skill, Weapon
 from rollbook.games.starcluster.game import CAP, Game, InPlay
-from rollbook.games.starcluster.generation import GENERATION, STARTING_WEAPONS, Ranks, starting_skills
+from rollbook.games.starcluster.generation import (
+    GENERATION,
+    SKILLS,
+    STARTING_RANKS,
+    STARTING_WEAPONS,
+    Ranks,
+    starting_skills,
+)
+
+Item = TypeVar("Item", Skill, Weapon)
 
 
 def over_the_cap(attributes: Attributes, game: Game) -> dict[str, str]:
@@ -34,14 +43,25 @@ def roll_attributes(dice: Dice, game: Game, name: str = "New character") -> InPl
     return play
 
 
+def has_skills_to_choose(play: InPlay) -> bool:
+    """A skill or two added by hand is not the choice. That gives the listed skills and their ranks."""
+    listed = sum(bool(play.character.find(name)) for name in SKILLS)
+    return 2 * listed < len(SKILLS) and sum(skill.rank for skill in play.character.skills) < STARTING_RANKS
+
+
+def with_added(starting: tuple[Item, ...], added: tuple[Item, ...]) -> tuple[Item, ...]:
+    """What a player has written in by hand stands."""
+    return tuple({item.name.strip().casefold(): item for item in (*starting, *added)}.values())
+
+
 @rule
 def choose_skills(
     dice: Dice, play: InPlay, game: Game, ranks: Annotated[Ranks, "Skills"] = Ranks()
 ) -> InPlay:
     """Share out your ranks, and take your weapons."""
-    skills = starting_skills(GENERATION[game.generation], ranks)
+    skills = with_added(starting_skills(GENERATION[game.generation], ranks), play.character.skills)
+    weapons = with_added(STARTING_WEAPONS, play.character.weapons)
     dice.note(f"{play.name} is ready.")
-    weapons = play.character.weapons or STARTING_WEAPONS
     return replace(play, character=replace(play.character, skills=skills, weapons=weapons))
 
 

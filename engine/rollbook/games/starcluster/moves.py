@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Annotated, Any
 
 from rollbook import Among, Between, Dice, Refused, rule
-from rollbook.games.starcluster.advancement import ADVANCEMENT, Progress
+from rollbook.games.starcluster.advancement import ADVANCEMENT, Progress, no_training
 from rollbook.games.starcluster.character import OVERDO, Skill
 from rollbook.games.starcluster.game import Game, InPlay
 from rollbook.games.starcluster.magic import Power, spell
@@ -197,9 +197,13 @@ def cast(
 def end_adventure(
     dice: Dice,
     play: InPlay,
+    game: Game = Game(),
     points: Annotated[int, Between(0, 1000), "Training points earned"] = POINTS_PER_ADVENTURE,
 ) -> InPlay:
-    """Karma is refilled."""
+    """Karma is refilled. Points are earned only in a game where skills are trained."""
+    if ADVANCEMENT[game.advancement].train is no_training:
+        dice.note("The adventure ends. Karma is refilled. This game has no training points.")
+        return beside(play, karma_spent=0)
     dice.note(
         f"The adventure ends. Karma is refilled, and training points are {play.beside.points + points}."
     )

@@ -58,7 +58,7 @@ SHEET = Sheet(
         Move(
             creation.choose_skills,
             "Choose these skills",
-            when=lambda play: not play.character.skills,
+            when=creation.has_skills_to_choose,
             preview=creation.left_to_spend,
         ),
         Move(moves.use_skill, "Use a skill", tap=True),

@@ -114,6 +114,8 @@ def attempt(
     if throw.spent and options.spend_after:
         raise Refused("This game spends points after the roll, so spend none now.")
     character = pay(character, skill, approach, throw.spent)
+    if (owed := min(extra_dice, extra_dice - throw.pool)) > 0:
+        dice.note(f"Stress is above the skill, so making that up takes {in_points(owed)}.")
     throw, result = roll_and_keep(dice, skill, throw)
     return replace(character, pending=Attempt(skill, approach, throw, result, options.spend_after))
 

@@ -13,7 +13,7 @@ const INPUT = "in.";
  * @param {string} widget
  * @param {Link} link
  */
-function address(widget, { inputs, rest }) {
+export function address(widget, { inputs, rest }) {
   const fields = new URLSearchParams({ rollbook: VERSION, widget, ...rest });
   for (const [name, value] of Object.entries(inputs)) fields.set(INPUT + name, value);
   return `${location.href.split("#")[0]}#${fields}`;

@@ -29,7 +29,9 @@ function announce(key, elsewhere) {
 }
 
 addEventListener("storage", ({ key }) => {
-  if (key?.startsWith(PREFIX)) announce(key.slice(PREFIX.length), true);
+  if (!key?.startsWith(PREFIX)) return;
+  unsaved.delete(key.slice(PREFIX.length)); // Or this tab would one day write it over the other's.
+  announce(key.slice(PREFIX.length), true);
 });
 
 // A page that Back brings out of the browser's cache has missed those events.
@@ -66,13 +68,23 @@ export function readJson(key) {
   return attempt(() => JSON.parse(read(key) ?? ""));
 }
 
-/** @param {string} key @param {string} text @returns {boolean} Whether it was stored. */
-export function write(key, text) {
+/**
+ * @param {string} key
+ * @param {string} text
+ * @param {boolean} [isHeld] Whether the page holds on to it if storage will not.
+ * @returns {boolean} Whether it was stored.
+ */
+export function write(key, text, isHeld = true) {
   const stored = attempt(() => localStorage.setItem(PREFIX + key, text)) !== null;
   if (stored) unsaved.delete(key);
-  else unsaved.set(key, text);
+  else if (isHeld) unsaved.set(key, text);
   announce(key, false);
   return stored;
+}
+
+/** Whether what `read` gives would be gone after a reload. @param {string} key */
+export function isUnsaved(key) {
+  return unsaved.has(key);
 }
 
 /** @param {string} key */

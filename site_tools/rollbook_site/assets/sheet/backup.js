@@ -4,9 +4,9 @@
 import { download } from "../page/dom.js";
 import { say, sayCount } from "../page/language.js";
 import * as storage from "../page/storage.js";
-import { compareAges, update } from "./copies.js";
-import { idOf, parse } from "./saves.js";
-import { fileOf } from "./steps.js";
+import { isSameCopy } from "./copies.js";
+import { idOf, parse, Save } from "./saves.js";
+import { portable } from "./steps.js";
 
 const FORMAT = "rollbook-backup";
 const VERSION = 1;
@@ -45,15 +45,15 @@ function noteBackedUp(items) {
 }
 
 /** A damaged save goes as it is. @param {string} key @param {string} text */
-function portable(key, text) {
+function toKeep(key, text) {
   const state = key.startsWith(CHARACTERS) && parse(text);
-  return state ? JSON.stringify(fileOf(state)) : text;
+  return state ? JSON.stringify(portable(state)) : text;
 }
 
 /** Every sheet's characters, the log of rolls and the settings, in one file. @param {string} title */
 export function backUp(title) {
   /** @type {[string, string][]} */
-  const items = KEPT.flatMap(storage.keys).map((key) => [key, portable(key, storage.read(key) ?? "")]);
+  const items = KEPT.flatMap(storage.keys).map((key) => [key, toKeep(key, storage.read(key) ?? "")]);
   const file = { format: FORMAT, version: VERSION, items: Object.fromEntries(items) };
   const name = say("{sheet} backup {date}", { sheet: title, date: new Date().toLocaleDateString("sv") });
   download(name, "json", `${JSON.stringify(file, null, 2)}\n`);
@@ -66,38 +66,49 @@ export function isBackup(text) {
 }
 
 /**
- * Add what this browser lacks. A character that it has is updated only from a newer copy, and that can be undone.
+ * Add what this browser lacks. A character that it has in another state is left for the reader to decide.
  * @param {string} text
- * @returns {Promise<{told: string, isFailure?: boolean}>}
+ * @returns {{told: string, isFailure?: boolean, twins?: import("./copies.js").Arrival[]}}
  */
-export async function restoreBackup(text) {
+export function restoreBackup(text) {
   const { version, items } = parse(text);
   if (version !== VERSION || items?.constructor !== Object) {
     return { told: say("This backup is damaged, or from a later edition of the book."), isFailure: true };
   }
-  /** @type {[string, string][]} */
-  const kept = Object.entries(items).filter(([key, item]) =>
-    typeof item === "string" && KEPT.some((start) => key.startsWith(start))
+  /** @type {[string, string][]} Characters come first, in case there is not room for everything. */
+  const kept = KEPT.flatMap((start) =>
+    Object.entries(items).filter(([key, item]) => typeof item === "string" && key.startsWith(start))
   );
-  const wasEmpty = !storage.keys(CHARACTERS).length;
+  const wasEmpty = !storage.keys(CHARACTERS).length, twins = [];
   let restored = 0, isStored = true;
   for (const [key, item] of kept) {
-    const copy = key.startsWith(CHARACTERS) && parse(portable(key, item));
-    const siblings = copy ? storage.keys(key.replace(/[^ ]*$/, "")) : [];
-    const twin = siblings.find((each) => idOf(each) === (copy.id ?? key.split(" ").at(-1))) ?? key;
-    const own = storage.read(twin);
-    if (own === null) {
-      isStored = storage.write(key, portable(key, item)) && isStored;
-      restored += Number(key.startsWith(CHARACTERS));
-    } else if (copy?.character && parse(own) && compareAges(copy, parse(own)) > 0) {
-      restored += Number(await update(twin, copy));
+    const isCharacter = key.startsWith(CHARACTERS), start = key.replace(/[^ ]*$/, "");
+    const copy = isCharacter && parse(toKeep(key, item)), id = copy?.id ?? key.split(" ").at(-1);
+    const own = new Save(isCharacter && storage.keys(start).find((each) => idOf(each) === id) || key);
+    const isMissing = own.text === null || storage.isUnsaved(own.key) && own.text === item;
+    if (!isMissing && copy?.character && Array.isArray(copy.log) && own.state?.character) {
+      if (!isSameCopy(copy, own.state)) twins.push({ key: own.key, copy });
+    } else if (isMissing || isCharacter && own.text !== item) {
+      // Where one of the two is damaged, both are kept.
+      const place = isMissing ? key : storage.newKey(start),
+        isKept = storage.write(place, toKeep(key, item), false);
+      if (isCharacter) new Save(place).acknowledge();
+      isStored &&= isKept;
+      restored += Number(isKept && isCharacter);
     }
   }
-  if (wasEmpty) noteBackedUp(kept);
-  if (!isStored) return { told: storage.NOT_SAVED, isFailure: true };
+  if (wasEmpty && isStored) noteBackedUp(kept);
+  const count = restored
+    ? sayCount("{count} character is restored.", "{count} characters are restored.", restored)
+    : "";
+  if (!isStored) {
+    const told = `${
+      say("This browser's storage is full or switched off. Keep the backup, as not all of it fits.")
+    } ${count}`;
+    return { told, isFailure: true, twins };
+  }
   return {
-    told: restored
-      ? sayCount("{count} character is restored.", "{count} characters are restored.", restored)
-      : say("This backup has no character that is newer than yours."),
+    told: count || (twins.length ? "" : say("You have every character in this backup already.")),
+    twins,
   };
 }

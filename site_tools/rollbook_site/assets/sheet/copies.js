@@ -1,38 +1,50 @@
-// Copies of a character that come and go, as files and links. A character stays one character.
+// Copies of a character that come and go, as files and links. Nothing is replaced without asking.
 
 import { download } from "../page/dom.js";
 import { LOCALE, say } from "../page/language.js";
 import * as storage from "../page/storage.js";
 import { idOf, parse, Save } from "./saves.js";
-import { fileOf, isSame, replaced } from "./steps.js";
+import { agrees, isSame, portable, replaced } from "./steps.js";
 
-/** @typedef {import("./steps.js").State} State @typedef {import("./sheet.js").Sheet} Sheet */
+/**
+ * @typedef {import("./steps.js").State} State
+ *
+ * @typedef {object} Arrival A file or a link on its way in. It loses each part as that is settled.
+ * @property {string} [text] Not read yet.
+ * @property {State} [copy] Of a character that the reader has,
+ * @property {string} [key] here.
+ * @property {Record<string, string>} [settings] Those of the game that it comes from.
+ *
+ * @typedef {object} Question
+ * @property {string[]} lines
+ * @property {Record<string, string>} answers Each one's label.
+ * @property {string} [main] The answer that loses nothing.
+ * @property {string} on What it was asked about.
+ */
 
 /** @param {Save} save @param {Record<string, string>} settings */
 export function exportFile({ key, state, text }, settings) {
-  const file = state && { ...fileOf(state), id: idOf(key), settings };
+  const file = state && { ...portable(state), id: idOf(key), settings };
   download(String(state?.name ?? "save"), "json", file ? `${JSON.stringify(file, null, 2)}\n` : text ?? "");
 }
 
-/** A link leaves the log out, to stay short. @param {Save} save */
+/** To stay short, a link has only as much of the log and the steps as a waiting roll needs. @param {Save} save */
 export function linkText({ key, state }) {
-  return JSON.stringify({ ...state && fileOf(state), id: idOf(key), log: [] });
+  const copy = state && portable(state),
+    steps = copy?.roll || copy?.steps?.[0].waiting ? copy.steps : undefined;
+  return JSON.stringify({ ...copy, id: idOf(key), steps, log: steps ? copy?.log.slice(-steps.length) : [] });
 }
 
-/** Above 0 if the copy is the newer, and 0 if there is no telling. @param {State} copy @param {State} own */
-export function compareAges(copy, own) {
-  if (copy.saved && own.saved) return copy.saved - own.saved;
-  // A save with no time is told by its log, if the other's log goes on from it.
-  const [theirs, ours] = [copy.log ?? [], own.log ?? []], shared = Math.min(theirs.length, ours.length);
-  return shared && isSame(theirs.slice(0, shared), ours.slice(0, shared)) ? theirs.length - ours.length : 0;
+/** @param {State} copy @param {State} own */
+export function isSameCopy(copy, own) {
+  const isAlike = agrees(copy.character, own.character) || agrees(own.character, copy.character);
+  return isAlike && (!copy.roll || isSame(copy.roll, own.roll));
 }
 
-/** The key of the same character, known by its id or else by its name. @param {string} start @param {State} copy */
-function twinOf(start, copy) {
-  const keys = storage.keys(start).filter((key) => parse(storage.read(key))?.character);
-  const plain = (/** @type {unknown} */ name) => String(name).trim().toLowerCase();
-  return keys.find((key) => idOf(key) === copy.id) ??
-    keys.find((key) => plain(storage.readJson(key).name) === plain(copy.name));
+/** Whether one's log is the other's and more. A first line is the same for any two namesakes. @param {State} one @param {State} other */
+function goesOnFrom({ log = [], id }, other) {
+  const lines = other.log ?? [], least = id && id === other.id ? 1 : 2;
+  return lines.length >= least && log.length > lines.length && isSame(log.slice(0, lines.length), lines);
 }
 
 /** @param {State} state */
@@ -41,102 +53,134 @@ function savedAt({ saved }) {
   return saved ? new Date(saved).toLocaleString(LOCALE, when) : say("not known");
 }
 
-/** @param {Sheet} sheet @param {State} copy */
-async function add(sheet, copy) {
-  const save = new Save(sheet.roster.newKey());
-  await save.commit(copy);
-  await sheet.open(save.key);
-  if (save.isStored) sheet.dock.tell(say("{name} is imported.", { name: copy.name }));
-  else sheet.dock.fail(storage.NOT_SAVED);
-}
-
-/** Put a copy in a character's place, as a change that can be undone. @param {string} key @param {State} copy */
-export async function update(key, copy) {
-  const save = new Save(key), { state } = save;
-  return Boolean(state && await save.commit(replaced(state, copy, say("Update"))));
-}
-
-/** @param {Sheet} sheet @param {string} key @param {State} copy @param {() => void} next */
-function offerUpdate(sheet, key, copy, next) {
-  const own = storage.readJson(key), age = compareAges(copy, own), { name } = own;
-  const verdict = age > 0
-    ? say("This copy is newer than yours.")
-    : age < 0
-    ? say("This copy is older: yours is newer.")
-    : say("There is no telling which is newer.");
-  /** @param {() => Promise<unknown>} step */
-  const answer = (step) => () => sheet.queue(() => step().then(next));
-  sheet.dock.askPlayer([
-    say("You already have {name}. Update from this copy?", { name }),
-    verdict,
-    say("This copy was last changed: {when}", { when: savedAt(copy) }),
-    say("Yours was last changed: {when}", { when: savedAt(own) }),
-  ], [
-    {
-      label: say("Update"),
-      isMain: age > 0,
-      act: answer(async () => {
-        const isDone = await update(key, copy);
-        await sheet.open(key);
-        sheet.dock.tell(
-          isDone ? say("{name} is updated.", { name }) : say("This character was changed in another tab."),
-        );
-      }),
-    },
-    { label: say("Keep mine"), isMain: age < 0, act: next },
-    { label: say("Keep both"), act: answer(() => add(sheet, { ...copy, id: undefined })) },
-  ]);
-}
-
-/** @param {Sheet} sheet @param {Record<string, string>} theirs @param {() => void} next */
-function offerSettings(sheet, theirs, next) {
-  const lines = sheet.settings.differences(theirs);
-  if (!lines.length) return next();
-  const adopt = () => {
-    sheet.settings.adopt(theirs);
-    sheet.queue(() => sheet.view());
-    next();
-  };
-  sheet.dock.askPlayer([say("This character comes from a game with other settings. Use them?"), ...lines], [
-    { label: say("Use their settings"), act: adopt },
-    { label: say("Keep my settings"), act: next },
-  ]);
-}
-
-/**
- * Take in a file or a link. The tab holds on to it until its questions are answered, in case the page is redrawn.
- * @param {Sheet} sheet
- * @param {import("./drafts.js").Arrival} arrival
- */
-export async function receive(sheet, { text, settings, isPlaced }) {
-  const reply = await sheet.request("view", { save: text || " " });
-  if (!sheet.isConnected) return;
-  /** @param {import("./drafts.js").Arrival | null} arrival */
-  const hold = (arrival) => sheet.drafts.arrival = arrival;
-  if (reply.error) {
-    hold(null);
-    return sheet.dock.fail(`${say("Nothing was imported.")} ${reply.error}`);
+/** @param {State} copy @param {State} own @returns {[string, string]} The verdict, and the answer that loses nothing. */
+function compared(copy, own) {
+  const age = copy.saved && own.saved ? copy.saved - own.saved : NaN;
+  if (goesOnFrom(copy, own) && !(age < 0)) return [say("This copy is newer than yours."), "update"];
+  if (goesOnFrom(own, copy) && !(age > 0) || age < 0 && !copy.log.length) {
+    return [say("This copy is older: yours is newer."), "mine"];
   }
-  const { id, saved, settings: theirs } = parse(text) ?? {};
-  const copy = {
-    ...reply.file,
-    id: typeof id === "string" ? id : undefined,
-    saved: Number(saved) || undefined,
-  };
-  const askSettings = () => {
-    hold({ text, settings, isPlaced: true });
-    offerSettings(sheet, settings ?? Object(theirs), () => hold(null));
-  };
-  if (isPlaced) return askSettings();
-  const key = twinOf(sheet.roster.start, copy);
-  if (!key) return add(sheet, copy).then(askSettings);
-  await sheet.open(key);
-  if (isSame(copy.character, storage.readJson(key)?.character)) {
-    sheet.dock.tell(
-      say("You already have {name}, and this copy is the same. There is nothing to update.", copy),
+  if (!copy.id) return [say("This may be another character of the same name."), "both"];
+  return [say("Yours may have changes that this copy lacks."), "both"];
+}
+
+/** What is on its way in. The tab holds it until its questions are answered. */
+export class Copies {
+  #sheet;
+  #place;
+
+  /** @param {import("./sheet.js").Sheet} sheet */
+  constructor(sheet) {
+    this.#sheet = sheet;
+    this.#place = `arrivals ${sheet.dataset.sheet}`;
+  }
+
+  /** @returns {Arrival[]} */
+  get #waiting() {
+    return storage.tab.read(this.#place) ?? [];
+  }
+
+  /** The latest is dealt with first. @param {Arrival[]} arrivals */
+  add(...arrivals) {
+    storage.tab.write(this.#place, [...arrivals, ...this.#waiting]);
+  }
+
+  /** @param {Arrival} arrival @param {Arrival[]} rest What is left of it. */
+  #settle(arrival, ...rest) {
+    storage.tab.write(this.#place, this.#waiting.flatMap((each) => isSame(each, arrival) ? rest : [each]));
+  }
+
+  /** Take in all that needs no answer. */
+  async receive() {
+    for (let first; this.#sheet.isConnected && (first = this.#waiting[0]) && !this.question;) {
+      const { text, copy, key, settings } = first;
+      if (text !== undefined) await this.#read(first);
+      else if (copy && key) await this.#keep(copy, key).then(() => this.#settle(first, { settings }));
+      else this.#settle(first);
+    }
+  }
+
+  /** @param {Arrival} arrival */
+  async #read(arrival) {
+    const sheet = this.#sheet, reply = await sheet.request("view", { save: arrival.text || " " });
+    if (!sheet.isConnected) return;
+    if (reply.error) {
+      this.#settle(arrival);
+      return sheet.drafts.tell(`${say("Nothing was imported.")} ${reply.error}`, "error");
+    }
+    const { id, saved, steps, roll, settings: theirs } = parse(arrival.text ?? "") ?? {};
+    const known = { id: typeof id === "string" ? id : undefined, saved: Number(saved) || undefined };
+    const copy = portable({ ...reply.file, ...known, steps, roll }),
+      settings = arrival.settings ?? Object(theirs);
+    // A name proves nothing, so it is gone by only for a file from before there were ids.
+    const plain = (/** @type {unknown} */ name) => String(name).trim().toLowerCase();
+    const twin = sheet.roster.keys.map((key) => new Save(key)).find(({ key, state }) =>
+      state?.character && (copy.id ? idOf(key) === copy.id : plain(state.name) === plain(copy.name))
     );
-    return askSettings();
+    if (twin) sheet.open(twin.key);
+    if (twin?.state && !isSameCopy(copy, twin.state)) {
+      return this.#settle(arrival, { copy, key: twin.key, settings });
+    }
+    if (twin) {
+      sheet.drafts.tell(
+        say("You already have {name}, and this copy is the same. There is nothing to update.", {
+          name: copy.name,
+        }),
+      );
+    } else await this.#keep(copy, sheet.roster.start);
+    this.#settle(arrival, { settings });
   }
-  hold({ text, settings });
-  offerUpdate(sheet, key, copy, askSettings);
+
+  /** As a character of its own. @param {State} copy @param {string} beside Any key of its sheet. */
+  async #keep(copy, beside) {
+    const save = new Save(storage.newKey(beside.replace(/[^ ]*$/, "")));
+    const steps = copy.steps?.map((step) => ({ ...step, isCarried: true }));
+    const isStored = await save.commit({ ...copy, steps });
+    this.#show(save.key, isStored ? say("{name} is imported.", { name: copy.name }) : "");
+  }
+
+  /** A backup has other sheets' characters too. @param {string} key @param {string} success Empty if there was none. */
+  #show(key, success) {
+    const sheet = this.#sheet;
+    if (key.startsWith(sheet.roster.start)) sheet.open(key);
+    sheet.drafts.tell(success || storage.NOT_SAVED, success ? "result" : "error");
+  }
+
+  /** @returns {Question | undefined} */
+  get question() {
+    const { copy, key = "", settings = {}, text } = this.#waiting[0] ?? {},
+      { state: own, mark } = new Save(key);
+    if (copy && own) {
+      const [verdict, main] = compared(copy, { ...own, id: idOf(key) });
+      const lines = [
+        say("You already have {name}. Update from this copy?", { name: own.name }),
+        verdict,
+        say("This copy was last changed: {when}", { when: savedAt(copy) }),
+        say("Yours was last changed: {when}", { when: savedAt(own) }),
+      ];
+      const answers = { update: say("Update"), mine: say("Keep mine"), both: say("Keep both") };
+      return { lines, answers, main, on: `${key} ${mark} ${copy.saved}` };
+    }
+    const lines = copy || text !== undefined ? [] : this.#sheet.settings.differences(settings);
+    return lines.length
+      ? {
+        lines: [say("This character comes from a game with other settings. Use them?"), ...lines],
+        answers: { theirs: say("Use their settings"), mine: say("Keep my settings") },
+        on: lines.join(),
+      }
+      : undefined;
+  }
+
+  /** @param {string} answer One of the question's. */
+  async answer(answer) {
+    const [arrival] = this.#waiting, { copy, key = "", settings = {} } = arrival, save = new Save(key);
+    if (answer === "theirs") this.#sheet.settings.adopt(settings);
+    if (copy && answer === "both") await this.#keep({ ...copy, id: undefined }, key);
+    if (copy && save.state && answer === "update") {
+      const isStored = await save.commit(replaced(save.state, copy, say("Update")), false);
+      this.#show(key, isStored ? say("{name} is updated.", { name: save.state.name }) : "");
+      if (!isStored) return this.#settle(arrival);
+    }
+    this.#settle(arrival, ...copy ? [{ settings }] : []);
+  }
 }

@@ -1,20 +1,18 @@
 // The foot of the screen: the last result, its dice, any question, and the buttons that are always to hand.
 
-import { element, one } from "../page/dom.js";
+import { all, element, one } from "../page/dom.js";
+import { say } from "../page/language.js";
 import { redraw } from "../page/redraw.js";
-import { settleBox } from "../widgets/throws.js";
-
-/** @typedef {{label: string, isMain?: boolean, act?: () => unknown}} Answer */
+import * as storage from "../page/storage.js";
 
 export class Dock {
   #root;
+  /** What each part was last drawn from. @type {Record<string, string>} */
+  #drawn = {};
 
   /** @param {HTMLElement} root */
   constructor(root) {
     this.#root = root;
-    // So that the sheet can keep what it scrolls to, and its own sticky parts, clear of the dock.
-    new ResizeObserver(() => root.parentElement?.style.setProperty("--docked", `${root.offsetHeight}px`))
-      .observe(root);
   }
 
   /** @param {string} selector */
@@ -22,8 +20,10 @@ export class Dock {
     return one(this.#root, selector);
   }
 
-  get hasChoices() {
-    return Boolean(this.#one("[data-action=choose]"));
+  /** @param {string} part @param {unknown} source */
+  #isNew(part, source) {
+    const before = this.#drawn[part];
+    return (this.#drawn[part] = JSON.stringify(source ?? null)) !== before;
   }
 
   /** @param {boolean} [isAway] */
@@ -31,75 +31,80 @@ export class Dock {
     this.#one("[data-action=away]").ariaPressed = String(this.#root.toggleAttribute("data-away", isAway));
   }
 
-  /** A new node each time, so that the same words are announced again. @param {string} html The engine's. */
-  showResult(html) {
-    this.#one(".rb-told").replaceWith(Object.assign(element("div", "rb-told", ""), { innerHTML: html }));
-    this.#one(".rb-table-top").scrollTop = 0;
-    this.putAway(false);
+  /** @param {import("./screen.js").Scene} scene */
+  draw(scene) {
+    const { play, view, rolled, question } = scene, { table, unfinished, undoable, save } = play;
+    const isNew = [this.#drawWords(scene), this.#drawRoll(scene), this.#drawQuestion(question)];
+    if (isNew.includes(true)) {
+      this.#one(".rb-table-top").scrollTop = question ? this.#one(".rb-table-top").scrollHeight : 0;
+      this.putAway(false);
+    }
+    const prompts = this.#one("[data-part=prompts]"), lead = this.#one("[data-action=lead]");
+    redraw(prompts, view.prompts ?? "");
+    // They would act on the saved roll, which is not the one on show.
+    prompts.inert = Boolean(unfinished && (unfinished.isRepick || rolled.choosing));
+    prompts.dataset.on = this.#one(".rb-rolled").dataset.on = table;
+    this.#root.toggleAttribute("data-unfinished", Boolean(unfinished));
+    Object.assign(lead, { hidden: !view.lead, value: view.lead?.move ?? "" });
+    lead.textContent = view.lead ? `${view.lead.title}…` : "";
+    this.#one("[data-action=go-on]").hidden = !unfinished || Boolean(rolled.choosing);
+    const undo = Object.assign(this.#one("[data-action=undo]"), {
+      hidden: !undoable,
+      title: undoable?.text ?? "",
+    });
+    undo.dataset.on = `${save.mark} ${table}`;
+    one(undo, "small").textContent = undoable?.what ?? "";
   }
 
-  /** @param {string} text */
-  tell(text, className = "rb-result") {
-    this.showResult("");
-    this.#one(".rb-told").append(element("p", className, text));
+  /** @param {import("./screen.js").Scene} scene */
+  #drawWords({ play: { save, unfinished }, drafts, rolled, turn }) {
+    const { notice, base } = drafts.now,
+      [result, effects] = unfinished || base ? [] : [save.state?.steps?.at(-1)?.said ?? []].flat();
+    const lines = notice ? [[notice.kind, notice.text]] : [["result", result], ["note", effects]];
+    if (rolled?.error) lines.push(["error", rolled.error]);
+    if (storage.isUnsaved(save.key)) {
+      if (notice?.text !== storage.NOT_SAVED) lines.push(["error", storage.NOT_SAVED]);
+      lines.push(["error", say("Export the character to keep it.")]);
+    }
+    // New nodes for each action, so that the same words are announced again.
+    if (!this.#isNew("words", [lines, turn])) return false;
+    const said = lines.flatMap(([kind, text]) => text ? [element("p", `rb-${kind}`, text)] : []);
+    this.#one(".rb-told").replaceChildren(...said);
+    return said.length > 0;
   }
 
-  /** @param {string} text */
-  fail(text) {
-    this.tell(text, "rb-error");
-  }
-
-  /** @param {string} html @param {boolean} isFresh New dice tumble, even if they match the last. */
-  showRoll(html, isFresh) {
-    const place = this.#one(".rb-rolled");
+  /** @param {import("./screen.js").Scene} scene */
+  #drawRoll({ play, drafts, rolled }) {
+    const { notice, picked } = drafts.now, place = this.#one(".rb-rolled");
+    // Dice that can no longer be acted on make way for a notice.
+    const isWanted = !notice || play.isWaiting || rolled?.html?.includes('data-action="choose"');
+    const html = isWanted && rolled?.html || "", wasOpen = "key" in this.#drawn;
+    // New dice tumble, even if they match the last.
+    const isFresh = this.#isNew("key", play.roll?.key) && wasOpen && !notice;
+    if (!this.#isNew("roll", [html, picked]) && !isFresh) return false;
     if (place.toggleAttribute("data-fresh", isFresh)) place.replaceChildren();
     redraw(place, html);
-  }
-
-  /** @param {import("../widgets/throws.js").Source} source @param {boolean} isDone */
-  settleDice(source, isDone) {
-    settleBox(this.#root, source, isDone);
-  }
-
-  clearDice() {
-    this.#one("[data-dice]").value = "";
-  }
-
-  /**
-   * @param {{what: string, text: string} | null} undo What Undo would take back, in short and in full.
-   * @param {import("./play.js").Roll | null} unfinished
-   */
-  showButtons(undo, unfinished) {
-    const button = Object.assign(this.#one("[data-action=undo]"), { hidden: !undo, title: undo?.text ?? "" });
-    one(button, "small").textContent = undo?.what ?? "";
-    this.#one("[data-action=go-on]").hidden = !unfinished || unfinished.isChoosing;
-    // The prompts would act on the saved roll, which is not the one on show.
-    this.#one("[data-part=prompts]").inert = Boolean(unfinished?.isChoosing || unfinished?.isStored);
-  }
-
-  /** It stays until it is answered, or the character is put away. @param {string[]} lines @param {Answer[]} answers */
-  askPlayer([question, ...lines], answers) {
-    const panel = Object.assign(element("div", "rb-question", ""), { role: "group", ariaLabel: question });
-    const buttons = element("div", "rb-buttons", "");
-    for (const { label, isMain, act } of answers) {
-      const button = element("button", isMain ? "rb-button rb-main" : "rb-button", label);
-      buttons.append(Object.assign(button, { type: "button" }));
-      button.onclick = () => {
-        panel.remove();
-        this.#one("[role=status]").focus({ preventScroll: true });
-        act?.();
-      };
+    for (const option of picked ? all(place, "[data-choice]:has(.rb-main) [aria-pressed]") : []) {
+      option.ariaPressed = String(picked?.includes(option.value));
     }
-    panel.append(element("p", "rb-need", question), ...lines.map((line) => element("p", "", line)), buttons);
-    this.#one(".rb-questions").append(panel);
-    this.putAway(false);
+    return true;
   }
 
-  clear() {
-    this.showResult("");
-    this.showRoll("", false);
-    this.showButtons(null, null);
-    this.clearDice();
+  /** @param {import("./copies.js").Question | undefined} question */
+  #drawQuestion(question) {
+    if (!this.#isNew("question", question)) return false;
     this.#one(".rb-questions").replaceChildren();
+    if (!question) return false;
+    const { lines: [asked, ...lines], answers, main, on } = question,
+      buttons = element("div", "rb-buttons", "");
+    for (const [value, label] of Object.entries(answers)) {
+      const button = element("button", value === main ? "rb-button rb-main" : "rb-button", label);
+      Object.assign(button.dataset, { action: "answer", on });
+      buttons.append(Object.assign(button, { type: "button", value }));
+    }
+    const panel = Object.assign(element("div", "rb-question", ""), { role: "group", ariaLabel: asked });
+    panel.append(element("p", "rb-need", asked), ...lines.map((line) => element("p", "", line)), buttons);
+    this.#one(".rb-questions").append(panel);
+    return true;
   }
 }

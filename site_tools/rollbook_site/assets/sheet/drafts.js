@@ -1,62 +1,62 @@
-// What the reader has begun and not saved. The tab keeps it through reloads, links and other characters.
+// What this tab has of a character that is not in its save. It lasts through reloads, links and other characters.
 
-import { all, readForm } from "../page/dom.js";
 import * as storage from "../page/storage.js";
-import { restore } from "./forms.js";
 
-/** @typedef {{text: string, settings?: Record<string, string>, isPlaced?: boolean}} Arrival */
+/**
+ * @typedef {Record<string, string>} Values
+ *
+ * @typedef {object} Draft
+ * @property {Record<string, Values>} [forms] What is typed in each, by its move.
+ * @property {Record<string, Values>} [faults] What is wrong in each.
+ * @property {Record<string, boolean>} [folds] Those that the player has opened or shut.
+ * @property {Record<string, unknown>} [base] The character that the editor was opened on, if it is open.
+ * @property {string} [dice] Typed, and not yet taken by a roll.
+ * @property {string} [table] The roll that was on the table when this tab last drew it.
+ * @property {string[]} [picked] A pick that more dice wait on, until the player goes on.
+ * @property {{text: string, kind: string}} [notice] What came of the last action, unless the save says.
+ * @property {import("./steps.js").Roll} [roll] An unfinished roll for a new character, who has no save to hold it.
+ */
+
+/** The editor's place among the forms. No move has this name. */
+export const EDITOR = " editor";
 
 export class Drafts {
-  #arrivalKey;
-  #editKey;
-  #makingKey;
+  #key;
 
-  /** @param {string} sheet @param {string} key The character's. */
-  constructor(sheet, key) {
-    this.#arrivalKey = `arrival ${sheet}`;
-    this.#editKey = `draft ${key}`;
-    this.#makingKey = `making ${sheet}`;
+  /** @param {string} sheet @param {import("./saves.js").Save} save */
+  constructor(sheet, { key, text }) {
+    // An open editor outlasts a deletion in another tab.
+    this.#key = text || storage.tab.read(`drafts ${key}`)?.base ? `drafts ${key}` : `drafts ${sheet}`;
   }
 
-  /** The character that the editor was opened on, if it is open. @returns {Record<string, unknown> | undefined} */
-  get base() {
-    return storage.tab.read(this.#editKey)?.base;
+  /** @returns {Draft} */
+  get now() {
+    return storage.tab.read(this.#key) ?? {};
   }
 
-  set base(base) {
-    storage.tab.write(this.#editKey, base && { base });
+  /** @param {Draft} parts */
+  set(parts) {
+    storage.tab.write(this.#key, { ...this.now, ...parts });
   }
 
-  /** A link or a file whose questions the reader has yet to answer. @returns {Arrival | null} */
-  get arrival() {
-    return storage.tab.read(this.#arrivalKey);
+  /** @param {"forms" | "faults" | "folds"} part @param {string} name @param {Values | boolean} [value] */
+  put(part, name, value) {
+    this.set({ [part]: { ...this.now[part], [name]: value } });
   }
 
-  set arrival(arrival) {
-    storage.tab.write(this.#arrivalKey, arrival);
+  /** @param {string} text @param {"result" | "need" | "note" | "error"} kind */
+  tell(text, kind = "result") {
+    this.set({ notice: { text, kind } });
   }
 
-  forgetMaking() {
-    storage.tab.write(this.#makingKey, null);
+  /** @param {Draft["base"]} [base] With none, it is closed. */
+  openEditor(base) {
+    this.set({ base });
+    this.put("forms", EDITOR);
+    this.put("faults", EDITOR);
   }
 
-  /** Where a form's values are kept, if they are. A move's are not. @param {HTMLFormElement} form */
-  #placeOf(form) {
-    if ("editor" in form.dataset) return [this.#editKey, "inputs"];
-    return form.parentElement?.hasAttribute("data-makers") ? [this.#makingKey, form.dataset.move ?? ""] : [];
-  }
-
-  /** @param {HTMLFormElement} form */
-  keep(form) {
-    const [key, name] = this.#placeOf(form);
-    if (key) storage.tab.write(key, { ...storage.tab.read(key), [name]: readForm(form) });
-  }
-
-  /** @param {Element} root */
-  restore(root) {
-    for (const form of all(root, "form")) {
-      const [key, name] = this.#placeOf(form), typed = key && storage.tab.read(key)?.[name];
-      if (typed) restore(form, typed);
-    }
+  clear() {
+    storage.tab.write(this.#key, null);
   }
 }

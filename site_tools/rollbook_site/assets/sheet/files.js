@@ -2,22 +2,22 @@
 
 import { say } from "../page/language.js";
 import { isBackup, restoreBackup } from "./backup.js";
-import { receive } from "./copies.js";
 
 const MEGABYTES = 20;
 
 /** @param {import("./sheet.js").Sheet} sheet @param {File} file */
 export async function openFile(sheet, file) {
   if (file.size > MEGABYTES * 1e6) {
-    return sheet.fail(say("A file may be at most {size} MB.", { size: MEGABYTES }));
+    return sheet.drafts.tell(say("A file may be at most {size} MB.", { size: MEGABYTES }), "error");
   }
   const text = await file.arrayBuffer()
     .then((bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes))
-    .catch(() => sheet.fail(say("{file} is not UTF-8 text.", { file: file.name })));
+    .catch(() => sheet.drafts.tell(say("{file} is not UTF-8 text.", { file: file.name }), "error"));
   if (text === undefined) return;
-  if (!isBackup(text)) return receive(sheet, { text });
-  const { told, isFailure } = await restoreBackup(text), { keys, lastKey } = sheet.roster;
+  if (!isBackup(text)) return sheet.copies.add({ text });
+  const { told, isFailure, twins = [] } = restoreBackup(text), { keys, lastKey } = sheet.roster;
   sheet.settings.load();
-  await sheet.open(keys.includes(lastKey) ? lastKey : keys[0]);
-  sheet.dock.tell(told, isFailure ? "rb-error" : "rb-result");
+  sheet.copies.add(...twins);
+  sheet.open(keys.includes(lastKey) ? lastKey : keys[0]);
+  if (told) sheet.drafts.tell(told, isFailure ? "error" : "result");
 }

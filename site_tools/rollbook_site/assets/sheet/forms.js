@@ -1,6 +1,7 @@
-// What the reader does to a sheet's forms without the engine: rows, drafts, and messages beside controls.
+// What the reader does to a sheet's forms without the engine: rows, drafts, Enter, and messages beside controls.
 
 import { all, element, fillForm, one, readForm } from "../page/dom.js";
+import { say } from "../page/language.js";
 
 /** @param {any} list @param {string} number */
 function insertRow(list, number) {
@@ -37,16 +38,69 @@ export function restore(/** @type {Element} */ form, /** @type {Record<string, s
     const list = path && one(form, `[data-list="${CSS.escape(path)}"]:has(> template)`);
     if (list && !one(list, `[data-row="${CSS.escape(name)}"]`)) insertRow(list, number);
   }
-  fillForm(form, typed);
+  // A box that is right already is left alone, with its caret and its selection.
+  const now = readForm(form), wanted = { ...defaultsOf(form), ...typed };
+  const differing = Object.entries(wanted).filter(([name, value]) => now[name] !== value);
+  const unfit = fillForm(form, Object.fromEntries(differing)); // Such as an item that has left its list.
+  fillForm(
+    form,
+    Object.fromEntries(Object.entries(defaultsOf(form)).filter(([name]) => unfit.includes(name))),
+  );
+}
+
+/** The values that the engine drew. @param {Element} form @returns {Record<string, string>} */
+export function defaultsOf(form) {
+  return Object.fromEntries(
+    all(form, "[name]").map((control) => [
+      control.name,
+      control.options
+        ? (one(control, "[selected]") ?? control.options[0])?.value ?? ""
+        : control.type === "checkbox"
+        ? (control.defaultChecked ? "yes" : "no")
+        : control.defaultValue,
+    ]),
+  );
+}
+
+/** The controls that the player has changed. @param {Element} form @param {string} selector */
+export function changedIn(form, selector) {
+  const now = readForm(form), drawn = defaultsOf(form);
+  return all(form, selector).filter(({ name }) => now[name] !== drawn[name]);
+}
+
+/** A form's fields, as Enter steps through them. @param {Element} form */
+function fieldsOf(form) {
+  return all(form, "[name]:not([type=hidden])").filter((field) => !field.closest("form details:not([open])"));
+}
+
+/** Enter goes to a form's next field, and sends it only from the last. @param {HTMLElement} sheet @param {AbortSignal} signal */
+export function stepWithEnter(sheet, signal) {
+  /** @param {any} field */
+  const after = (field) => fieldsOf(field.form)[fieldsOf(field.form).indexOf(field) + 1];
+  sheet.addEventListener("focusin", (/** @type {any} */ { target }) => {
+    if (target.matches("form input")) target.enterKeyHint = after(target) ? "next" : "go";
+  }, { signal });
+  sheet.addEventListener("keydown", (event) => {
+    const field = /** @type {any} */ (event.target);
+    if (event.key !== "Enter" || event.isComposing || field.matches("textarea")) return;
+    if (event.repeat) return event.preventDefault();
+    if (field.matches("[data-dice]")) return one(sheet, "[data-action=go-on]").click();
+    if (!field.matches("form [name]")) return;
+    event.preventDefault();
+    const next = after(field);
+    if (!next) return one(field.form, "[type=submit]")?.click();
+    next.focus();
+    if (next.matches("input")) next.select();
+  }, { signal });
 }
 
 /** @param {Element} control */
-export function clearFault(control) {
+function clearFault(control) {
   control.ariaInvalid = control.ariaDescription = null;
   control.closest("label")?.querySelector(".rb-fault")?.remove();
 }
 
-/** @param {Element} form @param {Record<string, string>} faults @returns {HTMLElement | undefined} The first. */
+/** @param {Element} form @param {Record<string, string>} faults */
 export function showFaults(form, faults = {}) {
   all(form, "[aria-invalid]").forEach(clearFault);
   const wrong = all(form, "label [name]").filter((control) => Object.hasOwn(faults, control.name));
@@ -54,27 +108,18 @@ export function showFaults(form, faults = {}) {
     Object.assign(control, { ariaInvalid: "true", ariaDescription: faults[control.name] });
     control.closest("label").append(element("span", "rb-fault", faults[control.name]));
   }
-  return wrong[0];
 }
 
-/** @param {Element} form @param {Record<string, string>} [faults] */
-export function goToFault(form, faults) {
-  const first = showFaults(form, faults);
-  first?.focus({ preventScroll: true });
-  first?.scrollIntoView({ block: "center" });
+/** What is paid for one roll, and must not be paid again unawares. A number such as a difficulty stays. */
+export const SPENDING = "input:not([type=number]), [type=number][value='0'], textarea";
+
+/** @param {any} control @param {string} value */
+export function inWords(control, value) {
+  if (control.type === "checkbox") return value === "yes" ? say("yes") : say("no");
+  return [...control.options ?? []].find((option) => option.value === value)?.text ?? value;
 }
 
-/**
- * What was paid for one roll should not be paid again unawares. A number such as a difficulty stays, and so does
- * what has been typed since.
- * @param {Element} form
- * @param {Record<string, string>} sent
- */
-export function clearSpending(form, sent) {
-  const now = readForm(form);
-  for (const box of all(form, "input:not([type=number]), [type=number][value='0'], textarea")) {
-    if (now[box.name] === sent[box.name]) {
-      Object.assign(box, { value: box.defaultValue, checked: box.defaultChecked });
-    }
-  }
+/** @param {Element} control @returns {string} */
+export function labelOf(control) {
+  return one(control.closest("label") ?? control, ".rb-label").textContent;
 }

@@ -1,164 +1,146 @@
-// Playing one character: the engine makes each change, and this stores it, shows its dice and takes it back.
+// From one save to the next: the engine makes each change, and this stores it or takes it back. It draws nothing.
 
 import { say } from "../page/language.js";
 import * as storage from "../page/storage.js";
 import { record } from "../widgets/log.js";
-import { advanced, fileOf, isSame, rewound, rollOnTable } from "./steps.js";
+import { advanced, agrees, fileOf, isSame, rewound, rollOnTable, timeAfter, undone } from "./steps.js";
 
-/**
- * @typedef {import("./steps.js").Change} Change
- *
- * @typedef {object} Roll A change, and how far it has got.
- * @property {Change} change
- * @property {string} [key]
- * @property {boolean} [isStored] Whether it is a new pick from a roll that the save has already.
- * @property {boolean} [isChoosing] Unfinished, and waiting for a choice rather than for typed dice.
- * @property {number} [on] When the save that it is unfinished on was made.
- */
+/** @typedef {import("./steps.js").Change} Change @typedef {import("./steps.js").Roll} Roll */
 
 export class Play {
-  #save;
-  #dock;
   #sheet;
+  #drafts;
 
   /** @param {import("./saves.js").Save} save @param {import("./sheet.js").Sheet} sheet */
   constructor(save, sheet) {
-    this.#save = save;
+    this.save = save;
     this.#sheet = sheet;
-    this.#dock = sheet.dock;
+    this.#drafts = sheet.drafts;
+    const { state } = save, step = state?.steps?.[rollOnTable(state)];
+    /** @type {Roll | undefined} It must be seen through, or undone, before anything else. */
+    this.unfinished = state ? state.roll : this.#drafts.now.roll;
+    /** @type {Roll | undefined} The roll on show. */
+    this.roll = this.unfinished ?? (step?.change && { change: step.change, key: step.key, isRepick: true });
+    this.isWaiting = Boolean(this.unfinished ?? step?.waiting);
+    /** Tells those dice from any others. */
+    this.table = `${this.roll?.key} ${this.roll?.change.dice}`;
   }
 
-  /** A roll that is not in the save yet. The tab keeps it, so a reload throws no new dice. @returns {Roll | null} */
-  get unfinished() {
-    const roll = storage.tab.read(`unfinished ${this.#save.key}`);
-    return roll?.on === this.#save.state?.saved ? roll : null;
+  /** A change may come from a file, so only its own parts are sent. @param {import("./steps.js").State | null} state @param {Change} change */
+  #ask(state, { settings, move, inputs, seed, dice, choices, tap, base } = {}) {
+    const save = state && JSON.stringify(fileOf(state));
+    return this.#sheet.request("play", { settings, move, inputs, seed, dice, choices, tap, base, save });
   }
 
-  set unfinished(roll) {
-    storage.tab.write(`unfinished ${this.#save.key}`, roll && { ...roll, on: this.#save.state?.saved });
-    this.#showButtons();
+  /** The number of steps that came before a roll. @param {Roll} roll */
+  #placeOf({ isRepick }) {
+    return isRepick ? rollOnTable(this.save.state) : this.save.state?.steps?.length ?? 0;
   }
 
-  /** @param {import("./steps.js").State | null} state @param {Change | undefined} change */
-  #play(state, change) {
-    return this.#sheet.request("play", { ...change, save: state && JSON.stringify(fileOf(state)) });
+  /** Nothing is stored. @param {Roll} roll @returns {Promise<any>} The engine's reply. */
+  #attempt(roll) {
+    return this.#ask(rewound(this.save.state, this.#placeOf(roll)), roll.change);
   }
 
-  #showButtons() {
-    const { state } = this.#save, last = state?.steps?.at(-1), roll = this.unfinished;
-    const undo = last?.before ? { what: last.what, text: state?.log.at(-1) ?? last.what } : null;
-    this.#dock.showButtons(roll ? { what: say("This roll"), text: say("This roll") } : undo, roll);
-  }
-
-  /** Put back on the table the dice that belong there. @param {boolean} [onlyWaiting] */
-  async showDice(onlyWaiting) {
-    const { state } = this.#save, at = rollOnTable(state), step = state?.steps?.[at], roll = this.unfinished;
-    this.#showButtons();
-    if (roll) return void await this.#run(roll, true);
-    const reply = step && (step.waiting || !onlyWaiting) && await this.#play(rewound(state, at), step.change);
+  /** The roll on show, as the engine draws it. @returns {Promise<any>} */
+  async onTable() {
+    const { roll, unfinished, save } = this, reply = roll && await this.#attempt(roll);
+    if (!roll || unfinished) return reply;
     // A new edition's rules may no longer give what was saved.
-    const isTrue = reply?.done && isSame(reply.file.character, rewound(state, at + 1)?.character);
-    this.#dock.showRoll(isTrue ? reply.html : "", false);
+    const after = rewound(save.state, this.#placeOf(roll) + 1);
+    return reply.done && agrees(reply.file.character, after?.character) ? reply : undefined;
   }
 
-  /** Whether a roll must be seen through before anything else is done. If so, the player is told. */
+  /** Whether a roll must be seen through first. If so, the player is told. */
   isHeldUp() {
-    if (this.unfinished?.isChoosing) this.#dock.tell(say("Finish this roll first, or undo it."), "rb-need");
-    return Boolean(this.unfinished?.isChoosing);
+    if (this.unfinished) this.#drafts.tell(say("Finish this roll first, or undo it."), "need");
+    return Boolean(this.unfinished);
   }
 
-  /** @param {Change} change @returns {Promise<any>} The engine's reply. */
-  async make(change) {
+  /**
+   * @param {Change} change
+   * @param {boolean} [mayRoll] If not, a change that turns out to need dice gives `isStale`.
+   * @returns {Promise<any>} The engine's reply.
+   */
+  async make(change, mayRoll = true) {
+    const short = this.unfinished?.change;
+    if (short && change.dice && change.move === short.move && isSame(change.inputs, short.inputs)) {
+      return this.goOn(change.dice);
+    }
     if (this.isHeldUp()) return {};
-    const short = this.unfinished;
-    // A new pick that called for more dice is finished by them, and they start no other move.
-    if (short?.isStored && change.dice && change.move === short.change.move) {
-      return this.amend({ dice: change.dice });
-    }
-    if (short) {
-      this.unfinished = null;
-      await this.showDice(true);
-    }
-    const settings = this.#sheet.settings.values;
-    return this.#run({ change: { ...change, settings }, key: storage.newKey("roll ") });
+    const roll = { change, key: storage.newKey("roll ") }, reply = await this.#attempt(roll);
+    return !mayRoll && reply.rolled ? { isStale: true } : this.#store(roll, reply, change.dice);
   }
 
-  /** Carry on the roll on show, with other choices or more dice. @param {Change} more @returns {Promise<any>} */
-  async amend(more) {
-    const { state } = this.#save, step = state?.steps?.[rollOnTable(state)];
-    const roll = this.unfinished ?? (step && { change: step.change, key: step.key, isStored: true });
-    return roll ? await this.#run({ ...roll, change: { ...roll.change, ...more } }) : {};
-  }
-
-  /** @param {Roll} roll @param {boolean} [isShownAgain] @returns {Promise<any>} */
-  async #run(roll, isShownAgain) {
-    const { state } = this.#save, steps = state?.steps ?? [];
-    const at = roll.isStored ? rollOnTable(state) : steps.length, before = rewound(state, at);
-    const reply = await this.#play(before, roll.change);
-    if (isShownAgain && (reply.done || reply.error)) {
-      this.unfinished = null;
-      return this.showDice();
-    }
-    if (reply.error) return this.#refuse(reply, roll);
-    if (reply.done) {
-      // What was done since the roll is done again, on top of its new result.
-      let next = advanced(before, roll, reply);
-      for (const step of steps.slice(at + 1)) {
-        const again = await this.#play(next, step.change);
-        if (!again.done || again.rolled) {
-          return this.#refuse({ error: say("Undo “{move}” first.", { move: step.what }) }, roll);
-        }
-        next = advanced(next, step, again);
+  /** Carry on a roll with more typed dice. They never start one, as it might not be the one meant. @param {string} typed */
+  async goOn(typed) {
+    const roll = this.unfinished, taken = roll?.change.dice;
+    if (!roll) {
+      if (typed) {
+        this.#drafts.tell(say("What are these dice for? Choose a move, and it will use them."), "need");
       }
-      if (!await this.#save.commit(next)) {
-        this.#save.refresh(); // Another tab moved first. A new move is played on top of that one.
-        return roll.isStored ? { isStale: true } : this.#run(roll);
+      return {};
+    }
+    const having = (/** @type {string | undefined} */ dice) => ({
+      ...roll,
+      change: { ...roll.change, dice },
+    });
+    const longer = having(taken && `${taken} ${typed}`.trim()), reply = await this.#attempt(longer);
+    // All the roll's dice may have been typed again, from the first.
+    const whole = reply.error && taken && typed.startsWith(`${taken} `) && await this.#attempt(having(typed));
+    if (whole?.done) return this.#store(having(typed), whole, typed);
+    if (!reply.error && !reply.done && (reply.choosing || !typed)) {
+      if (reply.choosing && (await this.#attempt(roll)).choosing) return this.isHeldUp(), {};
+      if (!typed) {
+        return this.#drafts.tell(say("Type the dice that are missing, or undo the roll."), "need"), {};
       }
-      if (roll.key && reply.faces.length) record(roll.key, { ...reply, about: reply.file.name });
     }
-    this.unfinished = reply.done ? null : { ...roll, isChoosing: reply.choosing };
-    this.#show(reply, roll, !isShownAgain && !roll.change.choices);
-    return { ...reply, isStale: roll.isStored && reply.done };
+    return this.#store(longer, reply, typed);
   }
 
-  /** @param {any} reply @param {Roll} roll @param {boolean} isFresh */
-  #show(reply, roll, isFresh) {
-    const isRoll = reply.rolled || !reply.done;
-    this.#dock.showResult(isRoll ? "" : reply.html);
-    if (isRoll) {
-      this.#dock.showRoll(reply.html, isFresh);
-      this.#dock.settleDice(roll.change, reply.done);
-    } else if (rollOnTable(this.#save.state) < 0) this.#dock.showRoll("", false);
-    if (!this.#save.isStored) {
-      this.#dock.fail(`${storage.NOT_SAVED} ${say("Export the character to keep it.")}`);
+  /** @param {number[][]} choices For the roll on show. */
+  async choose(choices) {
+    const roll = this.roll && { ...this.roll, change: { ...this.roll.change, choices } };
+    return roll ? this.#store(roll, await this.#attempt(roll)) : {};
+  }
+
+  /** @param {Roll} roll @param {any} reply @param {string} [typed] What it was given from the box for dice. */
+  async #store(roll, reply, typed) {
+    const { save } = this, { state } = save, drafts = this.#drafts, at = this.#placeOf(roll);
+    if (reply.error) return drafts.tell(reply.error, "error"), reply;
+    let next = reply.done ? advanced(rewound(state, at), roll, reply) : state && { ...state, roll };
+    // What was done since the roll is done again, on top of its new result.
+    for (const step of reply.done ? state?.steps?.slice(at + 1) ?? [] : []) {
+      const again = await this.#ask(next, step.change);
+      if (!again.done || again.rolled) {
+        return drafts.tell(say("Undo “{move}” first.", { move: step.what }), "error"), {};
+      }
+      next = advanced(next, step, again);
     }
+    if (next) await save.commit({ ...next, saved: timeAfter(state) });
+    if (reply.done && roll.key && reply.faces.length) record(roll.key, { ...reply, about: reply.file.name });
+    // Dice that were taken are in the roll, and leave the box.
+    if ((reply.rolled || !reply.done) && drafts.now.dice?.trim() === typed) drafts.set({ dice: "" });
+    drafts.set({ picked: undefined, roll: next ? undefined : roll });
+    if (next && !state) drafts.clear();
+    return { ...reply, made: reply.done && (!roll.isRepick) ? roll.change : undefined };
   }
 
-  /** A roll that can still be acted on stays, with the refusal beside it. @param {any} reply @param {Roll} roll */
-  async #refuse(reply, roll) {
-    const isWaiting = this.unfinished || this.#save.state?.steps?.at(-1)?.waiting;
-    if (roll.isStored) await this.showDice();
-    else if (!isWaiting && !this.#dock.hasChoices) this.#dock.showRoll("", false);
-    this.#dock.fail(reply.error);
-    return reply;
+  /** What Undo would take back, in short and in full. */
+  get undoable() {
+    if (this.unfinished) return { what: say("This roll"), text: say("This roll") };
+    const last = this.save.state && undone(this.save.state);
+    // Taking back a character's making gives back the form, so it needs what was typed there.
+    return last && (last.left || last.step.change) ? { what: last.step.what, text: last.text } : undefined;
   }
 
-  /** @returns {Promise<string>} What came of it. */
   async undo() {
-    if (this.unfinished) {
-      this.unfinished = null;
-      this.#dock.clearDice();
-      return say("Undone.");
-    }
-    const { state } = this.#save, steps = state?.steps ?? [], before = rewound(state, steps.length - 1);
-    if (!before || !steps.length) return say("There is nothing to undo.");
-    if (await this.#save.commit({ ...before, saved: Date.now() })) {
-      const last = steps[steps.length - 1];
-      return say("Undone: {change}", {
-        change: last.before?.log ? last.what : state?.log.at(-1) ?? last.what,
-      });
-    }
-    this.#save.refresh();
-    return say("This character was changed in another tab.");
+    const { save, unfinished } = this, { state } = save, last = !unfinished && state && undone(state);
+    const left = last ? last.left : state && { ...state, roll: undefined };
+    if (state) await save.commit(left && { ...left, saved: timeAfter(state) });
+    const { drafts } = this.#sheet, { move = "", inputs } = last && last.step.change || {};
+    drafts.set({ roll: undefined, picked: undefined, ...unfinished && { dice: "" } });
+    if (last && !left) drafts.put("forms", move, inputs);
+    drafts.tell(last ? say("Undone: {change}", { change: last.text }) : say("Undone."));
   }
 }

@@ -1,6 +1,6 @@
 // A sheet's saved characters: which one a tab has open, the list to choose from, and what can be done with them.
 
-import { all, one } from "../page/dom.js";
+import { one } from "../page/dom.js";
 import { say } from "../page/language.js";
 import * as storage from "../page/storage.js";
 import { isAtRisk } from "./backup.js";
@@ -35,19 +35,22 @@ export class Roster {
   /** @param {import("./saves.js").Save} save */
   remember({ key, text }) {
     storage.tab.write(`open ${this.#sheet}`, { key, isNew: !text });
-    if (text) storage.write(`open ${this.#sheet}`, key);
+    if (text && storage.read(`open ${this.#sheet}`) !== key) storage.write(`open ${this.#sheet}`, key);
   }
 
   /** @param {import("./saves.js").Save} save The one that is open. */
   async show({ key, text }) {
     const select = one(this.#root, "[data-characters]"), options = storage.characterOptions(this.#sheet);
-    select.replaceChildren(...options, ...text ? [] : [new Option(say("New…"), key)]);
+    const wanted = [...options, ...text ? [] : [new Option(say("New…"), key)]];
+    // A list that the reader has open would shut.
+    if (wanted.map((option) => option.outerHTML).join("") !== select.innerHTML) {
+      select.replaceChildren(...wanted);
+    }
     select.value = key;
     for (const action of ["export", "share", "delete"]) {
       one(this.#root, `[data-action=${action}]`).disabled = !text;
     }
     one(this.#root, "[data-action=restore]").hidden = options.length > 0;
-    const isSafe = !await isAtRisk();
-    for (const offer of all(this.#root, "[data-action=backup], [data-at-risk]")) offer.hidden = isSafe;
+    one(this.#root, ".rb-live").toggleAttribute("data-at-risk", await isAtRisk());
   }
 }

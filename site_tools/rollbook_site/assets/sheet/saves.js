@@ -1,7 +1,7 @@
-// One saved character as a tab has seen it. A change is stored only on top of what the tab last saw.
+// One saved character. A change is stored only on top of the save that it was made from.
 
 import * as storage from "../page/storage.js";
-import { fileOf } from "./steps.js";
+import { fileOf, fromTable } from "./steps.js";
 
 const CLAIM_MS = 2000;
 
@@ -42,44 +42,51 @@ export function idOf(/** @type {string} */ key) {
   return storage.readJson(key)?.id ?? key.split(" ").at(-1);
 }
 
+/** Another tab wrote first, and nothing was written. */
+export class Overtaken extends Error {}
+
+/** A save as it stood at one moment. */
 export class Save {
   /** @param {string} key */
   constructor(key) {
     this.key = key;
     /** @type {string | null} Null until there is a character. */
     this.text = storage.read(key);
-    this.isStored = true;
+    /** @type {import("./steps.js").State | null} Null too if the save is damaged. */
+    this.state = parse(this.text);
+    /** Tells it from the save's other moments. */
+    this.mark = `${this.state?.saved} ${this.text?.length}`;
   }
 
-  /** @returns {import("./steps.js").State | null} Null too if the save is damaged. */
-  get state() {
-    return parse(this.text);
-  }
-
-  /** The save as the engine reads it. A damaged one goes as it is. @param {object} [character] In place of its own. */
-  file(character) {
+  /** The save as the engine reads it. A damaged one goes as it is. */
+  file() {
     const { state, text } = this;
-    return state ? JSON.stringify({ ...fileOf(state), ...character && { character } }) : text;
+    return state ? JSON.stringify(fileOf(state)) : text;
   }
 
-  /** Take up another tab's change, and say whether there was one. */
-  refresh() {
-    const before = this.text;
-    this.text = storage.read(this.key);
-    return this.text !== before;
+  /** Note that this tab knows of it. @returns {boolean} Whether another tab has changed it since this one last did. */
+  acknowledge() {
+    if (storage.isUnsaved(this.key)) return false;
+    const known = storage.tab.read(`known ${this.key}`);
+    storage.tab.write(`known ${this.key}`, this.mark);
+    return known !== null && known !== this.mark;
   }
 
   /**
-   * @param {import("./steps.js").State} state Made from the text that this tab last saw.
-   * @returns {Promise<boolean>} False if another tab got there first, and nothing was written.
+   * @param {import("./steps.js").State | null} state Made from this one. Null deletes the character.
+   * @param {boolean} [isHeld] Whether play goes on from it, for as long as the page lives, if it cannot be stored.
+   * @returns {Promise<boolean>} Whether it was stored.
    */
-  async commit(state) {
-    if (!await claim(`${this.key} ${this.text}`) || storage.read(this.key) !== this.text) return false;
-    const id = state.id ?? idOf(this.key);
-    // If storage is short, the character matters more than the way back.
-    this.isStored = [state.steps, state.steps?.slice(-1)].some((steps) =>
-      storage.write(this.key, this.text = JSON.stringify({ ...state, id, steps }))
-    );
-    return true;
+  async commit(state, isHeld = true) {
+    const { key, text } = this;
+    if (!await claim(`${key} ${text}`) || storage.read(key) !== text) throw new Overtaken();
+    /** @param {import("./steps.js").Step[] | undefined} steps @param {boolean} isHeld */
+    const write = (steps, isHeld) =>
+      storage.write(key, JSON.stringify({ ...state, id: state?.id ?? idOf(key), steps }), isHeld);
+    if (!state) storage.remove(key);
+    // If storage is short, play matters more than the way back. What replaces a character must have a way back.
+    const isStored = !state || write(state.steps, isHeld) || isHeld && write(fromTable(state, 1), false);
+    new Save(key).acknowledge();
+    return isStored;
   }
 }

@@ -4,12 +4,7 @@ import { all, fillForm, one, readForm } from "../page/dom.js";
 import { say } from "../page/language.js";
 import { applyChoices, rememberChoice, SETTINGS } from "../page/plug-ins.js";
 import * as storage from "../page/storage.js";
-
-/** @param {any} control @param {string} value */
-function inWords(control, value) {
-  if (control.type === "checkbox") return value === "yes" ? say("yes") : say("no");
-  return [...control.options ?? []].find((option) => option.value === value)?.text ?? value;
-}
+import { defaultsOf, inWords, labelOf } from "./forms.js";
 
 export class Settings {
   #form;
@@ -21,9 +16,7 @@ export class Settings {
   constructor(form, sheet) {
     this.#form = form;
     this.key = SETTINGS + sheet;
-    this.#defaults = readForm(
-      Object.assign(document.createElement("template"), { innerHTML: form.outerHTML }).content,
-    );
+    this.#defaults = defaultsOf(form);
     this.load();
   }
 
@@ -51,7 +44,7 @@ export class Settings {
       .filter(({ name }) => typeof theirs[name] === "string" && theirs[name] !== this.values[name])
       .map((control) =>
         say("{setting}: theirs is {theirs}, and yours is {yours}.", {
-          setting: one(control.closest("label"), ".rb-label").textContent,
+          setting: labelOf(control),
           theirs: inWords(control, String(theirs[control.name])),
           yours: inWords(control, this.values[control.name]),
         })

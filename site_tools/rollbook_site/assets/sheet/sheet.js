@@ -1,46 +1,71 @@
-// The character sheet. Python draws it and makes its changes. This passes what the reader does to the right part.
+// The character sheet. Every action goes in by `#act`, and changes only the save or this tab's drafts. Then `#draw`
+// shows those. Python draws the character and makes its changes.
 
-import { download, fillForm, one, readForm } from "../page/dom.js";
+import { download, one, readForm } from "../page/dom.js";
 import { say } from "../page/language.js";
+import { address } from "../page/links.js";
 import * as storage from "../page/storage.js";
 import { choose, newSource } from "../widgets/throws.js";
 import { Widget } from "../widgets/widget.js";
 import { askToPersist, BACKED_UP, backUp } from "./backup.js";
-import { exportFile, linkText, receive } from "./copies.js";
-import { Dock } from "./dock.js";
-import { ignoreDoubleTaps } from "./double-taps.js";
-import { Drafts } from "./drafts.js";
+import { Copies, exportFile, linkText } from "./copies.js";
+import { Deafness, meaningOf } from "./deafness.js";
+import { Drafts, EDITOR } from "./drafts.js";
 import { openFile } from "./files.js";
-import { addRow, clearFault, clearSpending, goToFault, removeRow } from "./forms.js";
+import { addRow, changedIn, defaultsOf, removeRow, SPENDING, stepWithEnter } from "./forms.js";
 import { Play } from "./play.js";
 import { Roster } from "./roster.js";
-import { Save } from "./saves.js";
-import { Screen } from "./screen.js";
+import { Overtaken, Save } from "./saves.js";
+import { nameOf, Screen } from "./screen.js";
 import { Settings } from "./settings.js";
+
+const RETRY_MS = 20;
+
+/**
+ * What an action rests on, besides the meaning of its button.
+ * - `button`: nothing more, as for a counter, unless it turns out to roll dice.
+ * - `save`: that no other tab has changed the character or the settings.
+ * - `table`: that too, and that no roll has taken the dice or the points that were typed for it.
+ * @typedef {"button" | "save" | "table"} Ground
+ */
+
+/** Whether the page is in another site's frame. Reading that site's address is then refused. */
+function isFramed() {
+  try {
+    return top?.location.origin !== location.origin;
+  } catch {
+    return true;
+  }
+}
 
 export class Sheet extends Widget {
   #name = this.dataset.sheet ?? "";
   roster = new Roster(this, this.#name);
-  dock = new Dock(one(this, ".rb-dock"));
   settings = new Settings(this.form, this.#name);
+  copies = new Copies(this);
+  deafness = new Deafness(this);
+  #key = this.roster.lastKey;
   #screen = new Screen(this);
-  #save = new Save(this.roster.lastKey);
-  #play = new Play(this.#save, this);
   /** @type {Promise<unknown>} */
   #steps = Promise.resolve();
+  #unbegun = 0;
+  #turn = 0;
+  /** How many changes have come from other tabs. */
+  #news = 0;
+  /** What the player sees. */
+  #shown = { save: this.#save, table: new Play(this.#save, this).table, news: 0, link: "" };
+
+  get #save() {
+    return new Save(this.#key);
+  }
 
   get drafts() {
-    return new Drafts(this.#name, this.#save.key);
+    return new Drafts(this.#name, this.#save);
   }
 
   /** @override */
   get form() {
     return one(this, "form[data-settings]");
-  }
-
-  /** Each step starts from the character that the one before it left. @param {() => unknown} step */
-  queue(step) {
-    this.#steps = this.#steps.then(step).catch(reportError);
   }
 
   /** @param {string} name @param {object} request @param {unknown} [lane] @returns {Promise<any>} */
@@ -54,228 +79,258 @@ export class Sheet extends Widget {
 
   /** @override @param {string} message */
   fail(message) {
-    this.dock.fail(message);
+    this.#queue(() => this.drafts.tell(message, "error"));
   }
 
   /** @override */
   connected() {
-    ignoreDoubleTaps(this, () => this.#steps, this.signal);
+    this.deafness.listen(() => this.#steps, this.signal);
+    stepWithEnter(this, this.signal);
     storage.watch("", (key, elsewhere) => this.#heard(key, elsewhere), this.signal);
-    one(this, "[data-dice]").onkeydown = (/** @type {KeyboardEvent} */ { key }) => {
-      if (key === "Enter") this.#goOn();
-    };
-    if (this.#save.text) {
-      this.roster.remember(this.#save);
-      this.#screen.clear();
-    } else this.drafts.restore(this); // The served forms can be filled in while Python loads.
+    one(this, ".rb-framed").hidden = !isFramed();
+    if (this.#save.text) this.#screen.clear(); // Otherwise the served forms can be filled in while Python loads.
+    this.#screen.collect();
+    this.#screen.fill();
     this.roster.show(this.#save);
-    this.queue(() => this.#reopen());
-    this.#takeArrival();
+    this.#queue();
   }
 
   /** @param {string} key @param {boolean} elsewhere */
   #heard(key, elsewhere) {
-    if (key.startsWith(storage.CHARACTERS) || key === BACKED_UP) {
-      if (!elsewhere) askToPersist(() => this.roster.show(this.#save));
-      this.roster.show(this.#save);
-    }
+    const isCharacter = key.startsWith(storage.CHARACTERS), before = JSON.stringify(this.settings.values);
+    if (isCharacter && !elsewhere) askToPersist(() => this.roster.show(this.#save));
+    if (key === BACKED_UP) this.roster.show(this.#save);
     if (key === this.settings.key && elsewhere) {
       this.settings.load();
-      this.queue(() => this.view());
+      if (JSON.stringify(this.settings.values) !== before) this.#news++;
     }
-    if (key !== this.#save.key) return;
-    this.queue(async () => {
-      if (!this.#save.refresh() || this.drafts.base) return; // An open editor is left alone, and saved on top.
-      this.roster.show(this.#save);
-      await this.#reopen();
-      this.dock.tell(say("This character was changed in another tab."), "rb-note");
-    });
+    if (elsewhere && (isCharacter || key === this.settings.key)) this.#queue();
   }
 
-  /** @param {string} [key] With none, a new character is begun. */
-  async open(key = this.roster.newKey()) {
-    this.#save = new Save(key);
-    this.#play = new Play(this.#save, this);
-    this.roster.remember(this.#save);
-    this.roster.show(this.#save);
-    this.dock.clear();
-    this.#screen.clear();
-    await this.#reopen();
+  /** Each step starts from what the one before it left, and ends with that on show. @param {() => unknown} [step] */
+  #queue(step) {
+    if (!step && this.#unbegun) return; // That one will draw.
+    this.#unbegun++;
+    this.ariaBusy = "true";
+    this.#steps = this.#steps.then(async () => {
+      this.#unbegun--;
+      if (!this.isConnected) return;
+      this.#screen.collect();
+      const after = await step?.();
+      await this.copies.receive();
+      await this.#draw();
+      if (after instanceof Function) this.deafness.around(() => after());
+    }).catch(reportError).finally(() => this.ariaBusy = this.#unbegun ? "true" : null);
   }
 
-  /** The reader's own change of character, which leaves any question behind. @param {string} [key] */
-  #turnTo(key) {
-    this.queue(() => {
-      this.drafts.arrival = null;
-      return this.open(key);
-    });
-  }
-
-  async #reopen() {
-    if (await this.view()) await this.#play.showDice();
-  }
-
-  /** Draw the character, or its editor if that is open. @returns {Promise<boolean>} Whether it can be played. */
-  async view() {
-    const { base } = this.drafts;
-    if (base && one(this, "[data-editor]")) return false;
-    const reply = await this.request(base ? "edit" : "view", { save: this.#save.file(base) });
-    if (reply.path?.[0] === "settings") this.fail(reply.error);
-    else if (reply.error && base) {
-      this.drafts.base = undefined;
-      return this.view();
-    } else {
-      this.#screen.draw(
-        reply,
-        !this.#save.text ? "making" : reply.file ? "playing" : "editing",
-        this.drafts,
-      );
-      if (reply.error) {
-        this.#screen.showUnreadable(reply.error, () => download("save", "json", this.#save.text ?? ""));
+  /**
+   * The one way in. An action is made only if what it rests on is still as the player saw it.
+   * @param {HTMLElement} button
+   * @param {Ground} ground
+   * @param {(play: Play, isAsSeen: boolean) => unknown} work It may give a function, to call once all is drawn.
+   */
+  #act(button, ground, work) {
+    const seen = this.#shown, meaning = meaningOf(button);
+    this.#queue(async () => {
+      for (;;) {
+        if (this.#save.text !== this.#shown.save.text || this.#news !== this.#shown.news) await this.#draw();
+        const now = this.#shown, isAsSeen = now.news === seen.news;
+        const isMeant = now.save.key === seen.save.key && button.isConnected && meaningOf(button) === meaning;
+        this.#turn++;
+        if (!isMeant || ground !== "button" && !isAsSeen || ground === "table" && now.table !== seen.table) {
+          return this.#refuse(isAsSeen);
+        }
+        if (isAsSeen) this.drafts.set({ notice: undefined });
+        try {
+          return await work(new Play(now.save, this), isAsSeen);
+        } catch (error) {
+          if (!(error instanceof Overtaken)) throw error;
+          await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        }
       }
+    });
+  }
+
+  /** @param {boolean} isOwnDoing */
+  #refuse(isOwnDoing) {
+    const cause = isOwnDoing
+      ? say("The sheet was still changing.")
+      : say("This character was changed in another tab.");
+    this.drafts.tell(`${cause} ${say("Nothing was done: look, and try again.")}`, "need");
+  }
+
+  /** The one way out. */
+  async #draw() {
+    const save = this.#save, drafts = this.drafts, play = new Play(save, this), { base, table } = drafts.now;
+    if (save.acknowledge()) {
+      this.#news++;
+      drafts.tell(say("This character was changed in another tab."), "note");
+      // What was typed for one roll is not for another.
+      drafts.set({ picked: undefined, ...table !== play.table && { dice: "" } });
     }
-    return !reply.error && !base;
+    drafts.set({ table: play.table });
+    const news = this.#news;
+    const [view, rolled] = await Promise.all([
+      this.request(base ? "edit" : "view", { base }),
+      play.onTable(),
+    ]);
+    if (!this.isConnected) return;
+    if (view.error && base && view.path?.[0] !== "settings") {
+      return drafts.openEditor(), void await this.#draw();
+    }
+    const link = address(this.id, this.#link);
+    this.#screen.collect();
+    this.deafness.around(() => {
+      this.roster.remember(save);
+      this.roster.show(save);
+      if (link !== this.#shown.link) this.closeShare();
+      one(this, ".rb-framed a").href = save.state ? link : location.href;
+      this.#screen.draw({ play, drafts, view, rolled, question: this.copies.question, turn: this.#turn });
+    }, news !== this.#shown.news);
+    this.#shown = { save, table: play.table, news, link };
+  }
+
+  /** It is on show once the step is over. @param {string} [key] With none, a new character is begun. */
+  open(key = this.roster.newKey()) {
+    if (key !== this.#key) this.#screen.clear();
+    this.#key = key;
+    this.#save.acknowledge();
+    this.drafts.set({ notice: undefined });
   }
 
   /** @override @param {any} control */
   changed(control) {
     const { form, value, files } = control;
-    if (control.matches("[data-characters]")) this.#turnTo(value);
+    if (control.matches("[data-characters]")) this.#queue(() => this.open(value));
     else if (files?.length) {
       const [file] = files;
       control.value = "";
-      this.queue(() => openFile(this, file));
+      this.#queue(() => (this.#turn++, this.drafts.set({ notice: undefined }), openFile(this, file)));
     } else if (form === this.form) {
-      if (this.settings.store()) this.queue(() => this.view());
-    } else if (form) {
-      clearFault(control);
-      this.drafts.keep(form);
-      this.#screen.preview(form);
+      if (this.settings.store()) this.#queue();
+    } else {
+      this.#screen.collect();
+      this.#screen.fill();
     }
   }
 
   /** @override @param {HTMLFormElement} form */
   submitted(form) {
-    if (form === this.form) return;
-    const { move } = form.dataset, inputs = readForm(form), short = this.#play.unfinished?.change;
-    const source = newSource(this, short?.move === move ? short : undefined);
-    this.queue(async () => {
-      if (!form.isConnected) return; // It has been played already, or belongs to another character.
-      const change = move === undefined ? { base: this.drafts.base, inputs } : { move, inputs, ...source };
-      const reply = await this.#settle(this.#play.make(change));
-      if (reply.done) clearSpending(form, inputs);
-      goToFault(form, reply.faults);
+    if (form !== this.form) this.#send(one(form, "[type=submit]"), form);
+  }
+
+  /** @param {HTMLElement} button @param {HTMLFormElement} form @param {Record<string, string>} [given] By the button. */
+  #send(button, form, given) {
+    const name = nameOf(form), isEdit = name === EDITOR, source = isEdit ? {} : newSource(this);
+    const change = { inputs: { ...readForm(form), ...given }, settings: this.settings.values, ...source };
+    const spends = !isEdit && (source.dice || changedIn(form, SPENDING).length);
+    // An edit is laid over the character as it is by then.
+    const ground = spends ? "table" : form.hasAttribute("data-answers") ? "save" : "button";
+    this.#act(button, ground, async (play, isAsSeen) => {
+      const { drafts } = this, { base } = drafts.now;
+      const reply = await play.make(isEdit ? { ...change, base } : { ...change, move: name }, isAsSeen);
+      if (reply.isStale) return this.#refuse(false);
+      if (reply.done && isEdit) drafts.openEditor(), drafts.set({ notice: undefined });
+      else if (reply.done) this.#spend(reply.made);
+      if (!reply.done || play.save.text) drafts.put("faults", name, reply.faults);
+      return reply.faults && (() => this.#screen.goToFault(form));
     });
   }
 
-  /** Show the character as a change has left it. @param {Promise<any>} playing */
-  async #settle(playing) {
-    const wasNew = !this.#save.text, reply = await playing;
-    if (reply.done) this.drafts.base = undefined;
-    if (reply.done && wasNew) this.drafts.forgetMaking();
-    this.roster.remember(this.#save);
-    if (reply.isStale) await (reply.done ? this.view() : this.#reopen());
-    else if (reply.done) this.#screen.draw(reply, "playing", this.drafts);
-    return reply;
+  /** What a move was paid leaves its form, but what has been typed since stays. @param {import("./steps.js").Change} [made] */
+  #spend({ move = "", inputs = {} } = {}) {
+    const form = this.#screen.formFor(move);
+    if (!form || !this.#shown.save.text) return;
+    this.#screen.collect();
+    const typed = readForm(form), drawn = defaultsOf(form);
+    for (const { name } of changedIn(form, SPENDING)) {
+      if (typed[name] === inputs[name]) typed[name] = drawn[name];
+    }
+    this.#screen.keep(form, typed);
+    this.#screen.fill();
   }
 
-  /** Typed dice finish a roll that was short of them. They never start one, as it might not be the one meant. */
-  #goOn() {
-    this.queue(() => {
-      const short = this.#play.unfinished?.change, source = newSource(this, short);
-      if (!source.dice || this.#play.isHeldUp()) return;
-      if (short) return this.#settle(this.#play.amend({ choices: [], ...source }));
-      this.dock.tell(say("What are these dice for? Choose a move, and it will use them."), "rb-need");
-    });
+  /** @param {HTMLElement} button @param {Play} play */
+  async #choose(button, play) {
+    const choices = choose(button);
+    if (choices) return this.#spend((await play.choose(choices)).made);
+    const pressed = button.closest("[data-choice]")?.querySelectorAll("[aria-pressed=true]") ?? [];
+    this.drafts.set({ picked: [...pressed].map((option) => option.getAttribute("value") ?? "") });
   }
 
-  /** @param {boolean} isOpen */
-  #setEditor(isOpen) {
-    if (Boolean(this.drafts.base) === isOpen || (isOpen && this.#play.isHeldUp())) return;
-    this.drafts.base = isOpen ? this.#save.state?.character : undefined;
-    this.dock.showResult("");
-    return this.#reopen();
-  }
-
-  async #undo() {
-    const told = await this.#play.undo();
-    await this.view();
-    await this.#play.showDice(true);
-    this.dock.tell(told);
-  }
-
-  #delete() {
-    const name = one(this, "[data-characters]").selectedOptions[0].text, { key } = this.#save;
+  /** @param {HTMLElement} button */
+  #delete(button) {
+    const name = one(this, "[data-characters]").selectedOptions[0].text;
     if (!confirm(say("Delete {name}? This cannot be undone.", { name }))) return;
-    this.queue(() => {
-      storage.remove(key);
-      this.drafts.arrival = null;
-      return this.open(this.roster.keys[0]);
+    this.#act(button, "save", async ({ save }) => {
+      const { drafts } = this;
+      await save.commit(null);
+      drafts.clear();
+      this.open(this.roster.keys[0]);
     });
   }
 
   /** @override @returns {Widget["actions"]} */
   get actions() {
-    /** @param {(button: any) => void} change */
-    const inDraft = (change) => (/** @type {any} */ button) => {
-      const { form } = button;
-      change(button);
-      this.drafts.keep(form);
-    };
-    /** @param {any} button @param {() => Promise<any>} playing It is dropped if the button has gone by its turn. */
-    const play = (button, playing) => this.queue(() => button.isConnected && this.#settle(playing()));
-    const chooseFile = () => one(this, "[type=file]").click();
+    const chooseFile = () => one(this, "[type=file]").click(), settings = this.settings.values;
     return {
       ...super.actions,
-      new: () => this.#turnTo(),
+      new: () => this.#queue(() => this.open()),
       import: chooseFile,
       restore: chooseFile,
-      export: () => exportFile(this.#save, this.settings.values),
-      backup: () => backUp(one(this, ".rb-title").textContent),
-      delete: () => this.#delete(),
-      edit: () => this.queue(() => this.#setEditor(true)),
-      cancel: () => this.queue(() => this.#setEditor(false)),
-      add: inDraft(addRow),
-      remove: inDraft(removeRow),
-      undo: () => this.queue(() => this.#undo()),
-      away: () => this.dock.putAway(),
-      "go-on": () => this.#goOn(),
-      lead: ({ value }) => {
-        this.dock.putAway(true);
-        this.#screen.goTo(value);
+      export: () => this.#queue(() => exportFile(this.#save, settings)),
+      download: () => download("save", "json", this.#save.text ?? ""),
+      backup: () => this.#queue(() => backUp(one(this, ".rb-title").textContent)),
+      delete: (button) => this.#delete(button),
+      answer: (button) =>
+        this.#act(button, "button", () => {
+          if (this.copies.question?.on !== button.dataset.on) return this.#refuse(false);
+          return this.copies.answer(button.value);
+        }),
+      edit: (button) =>
+        this.#act(
+          button,
+          "button",
+          (play) => play.isHeldUp() || this.drafts.openEditor(play.save.state?.character),
+        ),
+      cancel: (button) => this.#act(button, "button", () => this.drafts.openEditor()),
+      add: (button) => (addRow(button), this.#screen.collect()),
+      remove: (button) => (removeRow(button), this.#screen.collect()),
+      undo: (button) => this.#act(button, "table", (play) => play.undo()),
+      away: () => this.#screen.dock.putAway(),
+      "go-on": (button) => {
+        const { dice = "" } = newSource(this);
+        this.#act(button, "table", async (play) => this.#spend((await play.goOn(dice)).made));
       },
-      tap: ({ value, dataset }) => {
-        const form = this.#screen.formFor(dataset.move);
-        fillForm(form, { [dataset.input]: value });
-        this.submitted(form);
+      lead: ({ value }) => this.#screen.goTo(value),
+      tap: (button) => {
+        const { move, input } = button.dataset;
+        this.#send(button, this.#screen.formFor(move), { [input]: button.value });
       },
-      set: (button) => {
-        const { path, to, by } = button.dataset;
-        if (button.ariaDisabled !== "true") play(button, () => this.#play.make({ tap: { path, to, by } }));
-      },
-      choose: (button) => {
-        const choices = choose(button);
-        if (choices) play(button, () => this.#play.amend({ choices }));
-      },
+      // The button is read at its turn, so that each of several quick taps goes on from the last.
+      set: (button) =>
+        this.#act(button, button.dataset.by ? "button" : "save", (play) => {
+          const { path, to, by, atLimit } = button.dataset;
+          return atLimit === undefined && play.make({ tap: { path, to, by }, settings });
+        }),
+      choose: (button) => this.#act(button, "save", (play) => this.#choose(button, play)),
     };
+  }
+
+  get #link() {
+    return { inputs: this.settings.values, rest: { character: linkText(this.#save) } };
   }
 
   /** @override */
   get links() {
-    const link = { inputs: this.settings.values, rest: { character: linkText(this.#save) } };
-    return { [say("Link to a copy of this character")]: link };
+    return { [say("Link to a copy of this character")]: this.#link };
   }
 
   /** @override @param {import("../page/links.js").Link} link */
-  opened({ inputs, rest: { character } }) {
+  opened({ inputs, rest: { character = "" } }) {
     this.settings.load(); // The link's own were put in the form, but they are only an offer.
     history.replaceState(history.state, "", `#${this.id}`); // So that a reload does not bring it in again.
-    this.drafts.arrival = { text: character, settings: inputs };
-    this.#takeArrival();
-  }
-
-  #takeArrival() {
-    const { arrival } = this.drafts;
-    if (arrival) this.queue(() => receive(this, arrival));
+    this.copies.add({ text: character, settings: inputs });
+    this.#queue();
   }
 }
