@@ -266,6 +266,11 @@ def test_practice_raises_a_rank_when_failures_outnumber_it():
     assert (rank(ada, "Pilot"), line("Marks", ada)) == (3, "Blade 1")
 
 
+def test_practice_awards_no_points():
+    ada, said = play(moves.end_adventure, ADA, PRACTICE)
+    assert (ada.beside.points, said.endswith("no training points.")) == (0, True)
+
+
 def test_overdo_checks_and_spells_are_practice_too():
     assert line("Marks", play(moves.take_damage, ADA, PRACTICE, "9 9", damage=70)[0]) == "Overdo 1"
     assert not line("Marks", play(moves.take_damage, ADA, PRACTICE, "1 9", damage=70)[0])

@@ -62,6 +62,9 @@ export class Dock {
       [result, effects] = unfinished || base ? [] : [save.state?.steps?.at(-1)?.said ?? []].flat();
     const lines = notice ? [[notice.kind, notice.text]] : [["result", result], ["note", effects]];
     if (rolled?.error) lines.push(["error", rolled.error]);
+    if (save.state?.isTrimmed) {
+      lines.push(["error", say("This browser's storage is full, so older changes can no longer be undone.")]);
+    }
     if (storage.isUnsaved(save.key)) {
       if (notice?.text !== storage.NOT_SAVED) lines.push(["error", storage.NOT_SAVED]);
       lines.push(["error", say("Export the character to keep it.")]);

@@ -80,12 +80,13 @@ export class Save {
   async commit(state, isHeld = true) {
     const { key, text } = this;
     if (!await claim(`${key} ${text}`) || storage.read(key) !== text) throw new Overtaken();
-    /** @param {import("./steps.js").Step[] | undefined} steps @param {boolean} isHeld */
-    const write = (steps, isHeld) =>
-      storage.write(key, JSON.stringify({ ...state, id: state?.id ?? idOf(key), steps }), isHeld);
+    /** @param {object} parts @param {boolean} isHeld */
+    const write = (parts, isHeld) =>
+      storage.write(key, JSON.stringify({ ...state, id: state?.id ?? idOf(key), ...parts }), isHeld);
     if (!state) storage.remove(key);
     // If storage is short, play matters more than the way back. What replaces a character must have a way back.
-    const isStored = !state || write(state.steps, isHeld) || isHeld && write(fromTable(state, 1), false);
+    const isStored = !state || write({ isTrimmed: undefined }, isHeld) ||
+      isHeld && write({ steps: fromTable(state, 1), isTrimmed: true }, false);
     new Save(key).acknowledge();
     return isStored;
   }

@@ -39,6 +39,7 @@ const MOST_CHARACTERS = 200_000;
  * @property {number} [saved]
  * @property {Step[]} [steps]
  * @property {Roll} [roll]
+ * @property {boolean} [isTrimmed] Whether older steps were dropped to make room for the last.
  */
 
 /** @param {unknown} one @param {unknown} other */
