@@ -192,11 +192,16 @@ class RollbookPlugin(BasePlugin[Settings]):
     def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
         self.drawn[page.file.src_uri] = page
         if page.file.src_uri in self.print_pages:
+            others = [each for each in self.pages if each.file.src_uri not in self.print_pages]
+            locked = [each.file.src_uri for each in others if is_locked(each.content or "", _written(each))]
+            if locked:
+                _LOG.info(
+                    f"{page.file.src_uri} leaves out what a plugin or the theme hides: {', '.join(locked)}"
+                )
             chapters = [
                 whole_book.Chapter(each.file.src_uri, each.url, str(each.title), each.content or "")
-                for each in self.pages
-                if each.file.src_uri not in self.print_pages
-                and not is_locked(each.content or "", _written(each))
+                for each in others
+                if each.file.src_uri not in locked
             ]
             page.content = whole_book.assemble(page.content or "", page.url, chapters)
 

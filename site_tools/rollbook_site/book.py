@@ -195,6 +195,9 @@ class Book:
         games = sorted(name.removeprefix(f"{GAMES}.") for name in wanted.uses if name.startswith(GAMES))
         tables = self._published_tables([table for _, table in wanted.tables.values()])
         try:
+            asking = {"ask": "privacy.tables", "keys": list(wanted.tables)}
+            if wanted.hidden and (fault := self._rules.ask(asking).get("error")):
+                raise RollbookError(fault)
             if not self.rolls_when_locked:
                 self._house.check(outputs.values())
             self._published = browser.publish(

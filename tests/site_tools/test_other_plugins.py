@@ -7,6 +7,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from rollbook_site.browser.archive import read_folder
 
 TABLE = "## {name}\n\n| d2 | A |\n|-|-|\n| 1 | {text} |\n| 2 | two |\n"
@@ -100,3 +102,16 @@ def test_what_another_plugin_locks_or_cuts_out_is_nowhere_in_the_site(tmp_path):
     assert read("search/search_index.json").count("xyzzy") == 1
     assert ("<rollbook-dice" in read("index.html"), "a gap" in read("a/index.html")) == (True, True)
     assert [b"pizza" in content for name, content in site.items() if "/book." in name] == [True]
+
+
+def test_an_open_table_rolls_on_a_locked_one_only_if_the_book_says_so(tmp_path):
+    pages = {
+        "index.md": TABLE.format(name="Loot", text="[[roll twist]]"),
+        "gm.md": "---\npassword: hunter2\n---\n" + TABLE.format(name="Twist", text="xyzzy"),
+    }
+    with pytest.raises(AssertionError, match=r"the table 'Loot' rolls on 'Twist', which gm\S* hides"):
+        build(tmp_path, "plugins: [search, encryptcontent, rollbook]", pages, strict=False)
+    build(
+        tmp_path, "plugins: [search, encryptcontent, rollbook: {roll_when_locked: true}]", pages, strict=False
+    )
+    assert b"xyzzy" in lzma.decompress(next(tmp_path.glob("site/**/book.*.bin")).read_bytes())

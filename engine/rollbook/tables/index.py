@@ -10,6 +10,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from rollbook.core.errors import RollbookError, unknown
+from rollbook.core.language import say
 from rollbook.core.odds import Odds
 from rollbook.core.rule import Rule
 from rollbook.notation import notation
@@ -58,7 +59,9 @@ class Source:
     def by_key(self, key: str) -> Table:
         """A page may hold tables that its file does not, such as those that it includes."""
         read = (each.table for found in self._read.values() if isinstance(found, list) for each in found)
-        return next(table for table in chain(self.tables, read) if table.key == key)
+        if found := next((table for table in chain(self.tables, read) if table.key == key), None):
+            return found
+        raise RollbookError(say("This table is kept private, so the page cannot roll it. Use your own dice."))
 
     @cached_property
     def names(self) -> dict[str, list[Table]]:

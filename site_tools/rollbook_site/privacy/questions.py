@@ -18,6 +18,7 @@ from rollbook.core.rule import Rule
 from rollbook.core.sheet import Sheet
 from rollbook.entries import publishing
 from rollbook.entries.headings import name_field
+from rollbook.tables import index
 from rollbook.tables.calls import call_of
 from rollbook_site.privacy import fields, scopes
 from rollbook_site.privacy.widgets import values_of
@@ -30,9 +31,21 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
         if request["ask"] == "privacy.menus":
             return {"modules": _menus(request["trials"])}
+        if request["ask"] == "privacy.tables":
+            return _check_marks(request["keys"])
         return _published(request["modules"], request["trials"])
     except Exception as error:
         return {"error": str(error if isinstance(error, RollbookError) else explain(error))}
+
+
+def _check_marks(keys: list[str]) -> dict[str, Any]:
+    """A published table may roll only on others that are published."""
+    for table in map(index.book().by_key, keys):
+        for mark in (mark for row in table.rows for mark in row.marks()):
+            if (other := call_of(mark, table).table) and other.key not in keys:
+                hidden = f"{other.title!r}, which {other.page} hides"
+                raise RollbookError(f"{table.page}: the table {table.title!r} rolls on {hidden}.")
+    return {}
 
 
 def _used(trials: Trials) -> dict[Any, str]:
