@@ -1,5 +1,6 @@
 """A reader changes a constant, and the book follows."""
 
+import json
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 
 from browser.books import publish
 from browser.server import Server
+from browser.waiting import until
 
 GAME = """
 from dataclasses import dataclass, replace
@@ -30,6 +32,10 @@ def shifted(dice: Dice) -> int:
 @rule
 def exploding(dice: Dice) -> int:
     return dice.roll(1 if PARTIAL == 7 else 2, 6).total()
+
+@rule
+def lucky(dice: Dice) -> int:
+    return 1 + (dice.roll(2, 6).total() >= PARTIAL)
 
 @rule
 def plain(dice: Dice) -> int:
@@ -90,6 +96,7 @@ dice: 4
     "roll.md": "# Roll\n\n```roller\nrule: action\nchance: result == yes\n```\n\n```roller\nrule: shifted\n```\n\n```roll-log\n```\n",
     "sheet.md": "# Sheet\n\n```sheet\nsheet: hero\n```\n",
     "text.md": "# Text\n\nOnly words.\n",
+    "luck.md": "# Luck\n\n```random-table\nlucky | Luck\n1 | Bad\n2 | Good\n```\n",
 }
 
 
@@ -186,6 +193,55 @@ def test_rolls_links_and_the_log_carry_the_rules_and_a_link_asks_first(page, url
         friend.get_by_role("button", name="Keep my house rules").click()
         expect(friend.locator(".rb-asking")).to_have_count(0)
         expect(friend.locator(".rb-on")).to_contain_text("Needed to succeed 12")
+
+
+def test_other_pages_and_tabs_follow_with_no_network(url, browser):
+    with browser.new_context() as context:
+        page, other = context.new_page(), context.new_page()
+        page.goto(url)
+        until(
+            page,
+            "async () => (await navigator.serviceWorker.getRegistration())?.active?.state == 'activated'",
+        )
+        context.set_offline(True)
+        page.reload()
+        other.goto(f"{url}luck/")
+        page.locator("[name=PARTIAL]").fill("9")
+        expect(other.locator(".rb-chance[data-book]")).to_have_text(["72.2%", "27.8%"])
+        other.get_by_role("button", name="Back to the book’s rules").click()
+        expect(other.locator(".rb-chance:not([data-book])")).to_have_text(["41.7%", "58.3%"])
+        expect(page.locator("[name=PARTIAL]")).to_have_value("7")
+
+
+def test_a_sheet_follows_and_plays_on_a_copy(page, url):
+    def saves():
+        return page.evaluate("Object.entries(localStorage).filter(([key]) => key.includes(' character '))")
+
+    def break_down():
+        expect(page.locator("rollbook-sheet:not([aria-busy]) form[data-move='break-down']")).to_be_attached()
+        page.locator("form[data-move='break-down']").evaluate("form => form.requestSubmit()")
+
+    page.goto(f"{url}sheet/")
+    page.locator("form[data-move=make] [type=submit]").click()
+    expect(page.locator(".rb-head .rb-character")).to_have_text("Ann")
+    (original,) = saves()
+    other = page.context.new_page()
+    other.goto(url)
+    other.locator("[name=BOXES]").fill("5")
+    expect(page.locator(".rb-on")).to_be_visible()
+    break_down()
+    expect(page.locator("[data-characters] option:checked")).to_have_text("Ann (house rules)")
+    expect(page.locator("rollbook-sheet")).to_contain_text("The original is unchanged")
+    (copy,) = [json.loads(text) for key, text in saves() if key != original[0]]
+    assert (copy["character"]["stress"], copy["id"] != json.loads(original[1])["id"]) == (5, True)
+
+    # The book's own rules have no room for that, so the copy waits, whole, for the house rules to come back.
+    kept = saves()
+    page.get_by_role("button", name="Back to the book’s rules").click()
+    expect(page.locator("rollbook-sheet")).to_contain_text("at most 2")
+    other.locator("[name=BOXES]").fill("5")
+    expect(page.locator(".rb-head .rb-character")).to_have_text("Ann")
+    assert (original in kept, sorted(saves())) == (True, sorted(kept))
 
 
 def test_a_reader_on_a_phone_makes_fights_deadlier_and_sends_that_on(browser, book_url):

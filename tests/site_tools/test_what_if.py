@@ -173,6 +173,7 @@ def test_a_table_shows_the_difference_from_a_baseline(ask):
     reply = ask(**asked, rows={"target": ["1", "4"]}, baseline={"skill": "0"})
     assert values(reply) == pytest.approx([-100 / 6, 0, 0, -100 / 6, 0, 100 / 6])
     assert [figure[1] for figure in reply["figures"]][3:] == ["−16.7", "0", "+16.7"]
+    assert "--heat:-" not in reply["html"]
     assert values(ask(**asked, baseline="first")) == pytest.approx([0, 100 / 6, 200 / 6])
     assert values(ask(rule="blow", mean="result", baseline={"TARGET": "3"})) == [2]
     claim = {"rule": "check", "chance": "result == yes", "baseline": {"skill": "-1"}, "says": "A sixth."}

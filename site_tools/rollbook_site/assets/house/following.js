@@ -119,17 +119,17 @@ class Part {
     widget.changed({ name: true });
   }
 
-  /** @param {any[]} tables @param {() => boolean} isCurrent */
+  /** A table that says its one chance in words cannot be drawn again. @param {any[]} tables @param {() => boolean} isCurrent */
   async #redoChances(tables, isCurrent) {
     for (const table of tables) {
-      const reply = await table.ask("table.chances", { inputs: readForm(table.form) }, table);
+      const inputs = readForm(table.form), smalls = all(this.host, `[data-of^="${table.spec.part}."]`);
+      const reply = await table.ask("table.chances", { inputs });
       if (!isCurrent()) return null;
-      const smalls = all(this.host, `[data-of^="${table.spec.part}."]`);
-      if (reply?.error || !smalls.length) return this.#under && (reply?.error ?? say("House rules"));
-      for (const small of reply ? smalls : []) {
-        small.textContent = reply.chances[small.dataset.of.split(".")[1]];
-      }
+      if (reply.error || !smalls.length) return this.#under && (reply.error ?? say("House rules"));
+      for (const small of smalls) small.textContent = reply.chances[small.dataset.of.split(".")[1]];
     }
+    const isAsPrinted = tables.every((table) => !Object.keys(touched(table.form)).length);
+    mark(this.host, isAsPrinted ? this.book : this.host.innerHTML);
   }
 }
 

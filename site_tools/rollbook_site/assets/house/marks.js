@@ -4,7 +4,7 @@ import { all, one } from "../page/dom.js";
 import { numeral, say } from "../page/language.js";
 
 const FIGURES = ".rb-live-number, .rb-value, .rb-headline b, .rb-stats dd, .rb-example .rb-result, " +
-  ".rb-claim .rb-note, figure tbody td:not(.rb-bar)";
+  ".rb-claim .rb-note, .rb-chance, figure tbody td:not(.rb-bar)";
 
 /** @param {Node | null | undefined} node */
 const textOf = (node) => node?.textContent?.trim() ?? "";
@@ -27,7 +27,10 @@ function figuresIn(root) {
   return new Map(
     all(root, FIGURES).map((node) => {
       const within = node.closest("figure") ? placeOf(node).slice(1) : node.className;
-      return [`${frames.indexOf(node.closest("figure"))} ${node.dataset.only} ${within}`, node];
+      return [
+        `${frames.indexOf(node.closest("figure"))} ${node.dataset.only ?? node.dataset.of} ${within}`,
+        node,
+      ];
     }),
   );
 }
@@ -37,11 +40,12 @@ export function mark(root, html) {
   const book = figuresIn(Object.assign(document.createElement("template"), { innerHTML: html }).content);
   for (const [key, node] of figuresIn(root)) {
     const own = textOf(book.get(key)) || "–";
+    for (const name of ["data-book", "data-told", "aria-description"]) node.removeAttribute(name);
     if (own === textOf(node)) continue;
     node.dataset.book = own;
     node.dataset.told = say("book: {figure}", { figure: own });
     node.setAttribute("aria-description", node.dataset.told);
-    if (!node.matches("td")) node.tabIndex = 0;
+    if (!node.closest("td")) node.tabIndex = 0;
   }
 }
 
@@ -61,7 +65,7 @@ function sizeOf(node) {
 /** The figure that has moved most in each table or sentence, largest first. @returns {HTMLElement[]} */
 export function mostChanged() {
   const found = all(document, "[data-housed]:not([data-stale]) [data-book]").filter((node) =>
-    !node.closest("[data-plug-in][hidden], [data-house='mark.value'], .rb-example, .rb-claim") &&
+    !node.closest("[data-plug-in][hidden], [data-house='mark.value'], .rb-example, .rb-claim, .rb-random") &&
     (node.dataset.only ?? "exactly") === "exactly" && sizeOf(node) > 0
   ).sort((a, b) => sizeOf(b) - sizeOf(a));
   return [...Map.groupBy(found, (node) => node.closest("figure") ?? node).values()].map(([first]) => first);

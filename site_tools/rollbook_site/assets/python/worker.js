@@ -60,14 +60,14 @@ async function serve(config, downloads) {
   } else python.restore();
 
   const memory = () => pyodide._module.HEAP8.length;
-  let saved = false;
+  let saved = false, hasHouseRules = false;
   const save = async () => {
     saved = true;
     try {
       if (snapshot || await downloads.prefetch("later")) {
         while (python.warm_a_little()) await new Promise((resolve) => setTimeout(resolve));
       }
-      const worthKeeping = !snapshot && memory() < MAX_SNAPSHOT;
+      const worthKeeping = !snapshot && !hasHouseRules && memory() < MAX_SNAPSHOT;
       await downloads.save(worthKeeping ? pyodide.makeMemorySnapshot() : undefined);
     } catch (error) {
       console.warn("The next visit will be slower:", error);
@@ -79,6 +79,7 @@ async function serve(config, downloads) {
   /** @param {MessageEvent<string>} event */
   self.onmessage = ({ data: request }) => {
     clearTimeout(lull);
+    hasHouseRules ||= "house" in JSON.parse(request);
     try {
       post({ type: "reply", reply: python.answer(request), memory: memory() });
       if (!saved) lull = setTimeout(save, QUIET_MS);
