@@ -228,6 +228,7 @@ def test_entries_are_chosen_by_a_joined_test(ask):
     ("words", "means"),
     [
         (["blow", "--set", "TARGET=3..4"], [10.5, 12.5]),
+        (["blow", "--set", "HARM=1d6,2d6"], [13.5, 17]),
         (["blow", "--versus", "--set", "TARGET=5"], [12.5, 14.5]),
         (["blow", "--set", "TARGET=3", "--versus", "blow --set TARGET=5"], [10.5, 14.5]),
         (["blow", "--versus", "d6", "--set", "TARGET=5"], [14.5, 3.5]),

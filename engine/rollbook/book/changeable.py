@@ -17,6 +17,7 @@ from rollbook.core.entries import name_of
 from rollbook.core.errors import RollbookError, clip
 from rollbook.core.inputs import Input, read_number
 from rollbook.core.values import field_names, label
+from rollbook.entries.fields import Notation
 from rollbook.notation import notation
 
 _CODE: dict[str, CodeType] = {}
@@ -116,7 +117,7 @@ def _in_a_file(text: str) -> RollbookError:
 
 def _kind(name: str, value: Any) -> Any:
     if is_dice(value):
-        return str
+        return Notation
     if value is None:
         return Any
     if isinstance(value, int | float | Fraction | str | Enum) or name_of(value) is not None:
@@ -139,5 +140,5 @@ def _read(name: str, old: Any, given: Any) -> Any:
         kind = Fraction if "/" in given else float
     value = Input(name, kind).read(given)
     if is_dice(old):
-        return notation(value)
+        return notation(value.dice)
     return type(old)(value) if type(old) in (list, frozenset, set) else value

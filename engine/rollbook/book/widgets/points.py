@@ -115,6 +115,8 @@ class Points:
         for name, given in constants.items():
             with at(next((key for key in reversed(cell) if name in cell[key]), "with"), name):
                 constant = Constant.find(name.removeprefix(SET))
+                if constant in changes and name in self._own:
+                    raise RollbookError(f"{constant.name} is given twice.")
                 changes[constant], value = given, constant.read(given)
                 read[name] = value.name if isinstance(value, Rule) else value
         key = frozenset((constant, str(given)) for constant, given in changes.items())

@@ -140,7 +140,8 @@ export function charactersOf(sheet) {
 export function characterOptions(sheet) {
   const counts = new Map();
   return keys(charactersOf(sheet)).map((key) => {
-    const name = String(readJson(key)?.name ?? say("Unreadable save")).trim() || say("Unnamed");
+    const save = readJson(key), own = String(save?.name ?? say("Unreadable save")).trim() || say("Unnamed");
+    const name = save?.house ? say("{name} (house rules)", { name: own }) : own;
     counts.set(name, (counts.get(name) ?? 0) + 1);
     return new Option(counts.get(name) > 1 ? `${name} (${counts.get(name)})` : name, key);
   });

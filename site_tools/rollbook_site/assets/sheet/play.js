@@ -1,8 +1,10 @@
 // From one save to the next: the engine makes each change, and this stores it or takes it back. It draws nothing.
 
+import { inForce } from "../page/in-force.js";
 import { say } from "../page/language.js";
 import * as storage from "../page/storage.js";
 import { record } from "../widgets/log.js";
+import { Save } from "./saves.js";
 import { advanced, agrees, fileOf, isSame, rewound, rollOnTable, timeAfter, undone } from "./steps.js";
 
 /** @typedef {import("./steps.js").Change} Change @typedef {import("./steps.js").Roll} Roll */
@@ -11,7 +13,7 @@ export class Play {
   #sheet;
   #drafts;
 
-  /** @param {import("./saves.js").Save} save @param {import("./sheet.js").Sheet} sheet */
+  /** @param {Save} save @param {import("./sheet.js").Sheet} sheet */
   constructor(save, sheet) {
     this.save = save;
     this.#sheet = sheet;
@@ -117,12 +119,21 @@ export class Play {
       }
       next = advanced(next, step, again);
     }
-    if (next) await save.commit({ ...next, saved: timeAfter(state) });
+    // What house rules allow, the book's may not. So they are played on a copy, which remembers them.
+    const house = this.#sheet.closest("[data-housed]") ? inForce.said : undefined;
+    const copy = house && state && !state.house ? new Save(this.#sheet.roster.newKey()) : undefined;
+    const marks = { saved: timeAfter(state), ...house && { house }, ...copy && { id: undefined } };
+    if (next) await (copy ?? save).commit({ ...next, ...marks });
     if (reply.done && roll.key && reply.faces.length) record(roll.key, { ...reply, about: reply.file.name });
     // Dice that were taken are in the roll, and leave the box.
     if ((reply.rolled || !reply.done) && drafts.now.dice?.trim() === typed) drafts.set({ dice: "" });
     drafts.set({ picked: undefined, roll: next ? undefined : roll });
     if (next && !state) drafts.clear();
+    if (copy) {
+      this.#sheet.open(copy.key);
+      const told = say("House rules are on, so play goes on with a copy. The original is unchanged.");
+      this.#sheet.drafts.tell(told, "note");
+    }
     return { ...reply, made: reply.done && (!roll.isRepick) ? roll.change : undefined };
   }
 

@@ -95,6 +95,11 @@ export class Sheet extends Widget {
     this.#queue();
   }
 
+  /** @override */
+  rulesChanged() {
+    this.#queue();
+  }
+
   /** @param {string} key @param {boolean} elsewhere */
   #heard(key, elsewhere) {
     const isCharacter = key.startsWith(storage.CHARACTERS), before = JSON.stringify(this.settings.values);
@@ -178,6 +183,7 @@ export class Sheet extends Widget {
     if (view.error && base && view.path?.[0] !== "settings") {
       return drafts.openEditor(), void await this.#draw();
     }
+    if (view.error && save.state?.house) view.error += ` (${save.state.house})`;
     const link = address(this.id, this.#link);
     this.#screen.collect();
     this.deafness.around(() => {

@@ -36,6 +36,7 @@ const MOST_CHARACTERS = 200_000;
  * @property {Record<string, unknown>} character
  * @property {string[]} log
  * @property {string} [id]
+ * @property {string} [house] The house rules that it was last played under, in words.
  * @property {number} [saved]
  * @property {Step[]} [steps]
  * @property {Roll} [roll]
