@@ -2,18 +2,27 @@
 
 from functools import partial
 
+import pytest
 from playwright.sync_api import expect
 
 FILLER = "\n\nMore words." * 100
 PAGES = {
     "index.md": f"# Home{FILLER}\n\n## Resting{FILLER}",
-    "wounds.md": f"# Wounds{FILLER}\n\n## Bleeding{FILLER}\n\n## Healing{FILLER}",
+    "wounds.md": f"# Wounds{FILLER}\n\n## Bleeding{FILLER}\n\n## Healing{FILLER[:400]}",
 }
 
 
-def test_each_of_several_searches_in_a_row_lands_just_under_the_top_bar(page, make_book):
+@pytest.fixture
+def phone(browser):
+    """Only a mobile browser widens its viewport to take in whatever overflows the page."""
+    size = {"width": 390, "height": 800}
+    with browser.new_context(viewport=size, is_mobile=True, service_workers="block") as context:
+        yield context.new_page()
+
+
+def test_each_of_several_searches_in_a_row_lands_just_under_the_top_bar(phone, make_book):
     _, url = make_book(PAGES, {})
-    page.set_viewport_size({"width": 390, "height": 800})
+    page = phone
     page.goto(url)
 
     def hold_back(milliseconds, route, *_):
@@ -38,6 +47,6 @@ def test_each_of_several_searches_in_a_row_lands_just_under_the_top_bar(page, ma
             expect(page.locator("body[data-md-scrolllock]")).to_be_attached()
         page.locator(".md-search-result__link", has_text=word).last.click()
         heading = page.locator(".md-content").get_by_role("heading", name=word)
-        expect(heading).to_be_in_viewport()
+        expect(heading).to_be_attached()
         page.wait_for_timeout(600)  # Material's own timers must all have run.
         assert 48 <= heading.bounding_box()["y"] < 160, (number, word)

@@ -196,3 +196,21 @@ def test_our_marks_are_kept_from_a_plugin_that_makes_links():
     hidden = shielded(text, ["obsidian-bridge"], ["Roll tables"])
     assert re.findall(r"\[\[(.*?)\]\]", hidden) == ["Mean Streets", "roll tables"]
     assert unshielded(hidden) == text == shielded(text, ["search"], [])
+
+
+def test_a_screen_shows_tables_of_other_pages_whose_links_still_lead_there(built):
+    screen = built("gm/screen").partition('class="rb-gathered"')[2]
+    assert re.findall(r'rb-caption"><a href="([^"]*)">([^<]*)', screen) == [
+        ("../../Folk/#folk", "Kin"),
+        ("../../#case-4", "Case 4"),
+        ("../../Folk/#inns", "Inns"),
+    ]
+    assert re.findall(r'<rollbook-table id="([^"]*)', screen) == ["screen-kin", "screen-case4"]
+    assert '<a href="../../Folk/#folk">Straw</a>' in screen
+
+
+def test_a_screen_names_the_line_of_a_table_that_is_not_there(tmp_path):
+    done = build(
+        write(tmp_path, {"a.md": "# Inns\n\n|A|\n|-|\n|b|\n\n```referee-screen\ntables:\n- ins\n```"})
+    )
+    assert "a.md, line 9: There is no table 'ins'. Did you mean 'Inns'?" in done.stderr
