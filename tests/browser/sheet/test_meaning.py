@@ -19,6 +19,7 @@ def test_enter_twice_makes_one_move(ada):
     ada.double_enter(ada.form("end-adventure").locator("[type=submit]"), 450)
     expect(ada.value("Training points")).to_have_text("3")
     ada.double_enter(ada.button("Undo"), 250)
+    ada.double_enter(ada.button("Use a skill…"))  # It gives a skill the focus.
     expect(ada.log).to_have_count(5)
 
 

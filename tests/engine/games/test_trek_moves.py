@@ -209,6 +209,13 @@ def test_a_reroll_keeps_what_was_bought_after_the_first_roll():
     assert (after.pending.result, after.points) == (Result(Grade.SUCCESS, 18, 0, points_spent=2), 1)
 
 
+@pytest.mark.parametrize(("bought", "faces", "owed"), [(1, "", "1 point"), (3, "4", "2 points")])
+def test_the_sheet_says_when_points_only_make_up_for_stress(bought, faces, owed):
+    dice = TypedDice(faces)
+    SHEET.moves["attempt"].rule(dice, replace(ASH, stress=4), Options(), "Science", extra_dice=bought)
+    assert f"Stress is above the skill, so making that up takes {owed}." in dice.events
+
+
 def test_a_bought_die_first_makes_up_for_stress():
     no_dice = play("spend-point", roll(replace(ASH, stress=4), "", after=True))
     assert play("spend-point", no_dice, "5").pending.result.total == 5

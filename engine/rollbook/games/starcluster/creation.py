@@ -51,7 +51,8 @@ def has_skills_to_choose(play: InPlay) -> bool:
 
 def with_added(starting: tuple[Item, ...], added: tuple[Item, ...]) -> tuple[Item, ...]:
     """What a player has written in by hand stands."""
-    return tuple({item.name.strip().casefold(): item for item in (*starting, *added)}.values())
+    by_name = {item.name.strip().casefold(): item for item in starting + added}
+    return tuple(by_name.values())
 
 
 @rule

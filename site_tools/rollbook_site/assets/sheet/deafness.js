@@ -37,6 +37,8 @@ function holds({ left, right, top, bottom }, [x, y]) {
   return left <= x && x <= right && top <= y && y <= bottom;
 }
 
+/** @typedef {{box: DOMRect, meaning: string, hasFocus: boolean}} Sight */
+
 export class Deafness {
   #sheet;
   /** When each hears again. It stays known afterwards, since a busy page hears of a tap late. */
@@ -107,23 +109,28 @@ export class Deafness {
     event.stopImmediatePropagation();
   }
 
-  /** The buttons that a thumb could reach. @returns {Map<Element, {box: DOMRect, meaning: string}>} */
+  /** The buttons that a thumb or a key could reach. @returns {Map<Element, Sight>} */
   #look() {
     const found = new Map(), { place } = this.#last, under = place && document.elementFromPoint(...place);
     for (const button of all(this.#sheet, "button")) {
-      const box = button.getBoundingClientRect();
-      if (button.contains(under ?? null) || button.contains(document.elementFromPoint(...middleOf(box)))) {
-        found.set(button, { box, meaning: meaningOf(button) });
+      const box = button.getBoundingClientRect(), hasFocus = button === document.activeElement;
+      if (
+        hasFocus || button.contains(under ?? null) ||
+        button.contains(document.elementFromPoint(...middleOf(box)))
+      ) {
+        found.set(button, { box, meaning: meaningOf(button), hasFocus });
       }
     }
     return found;
   }
 
-  /** @param {Map<Element, {box: DOMRect, meaning: string}>} before */
+  /** @param {Map<Element, Sight>} before */
   #compare(before) {
-    for (const [button, { box, meaning }] of this.#look()) {
+    for (const [button, { box, meaning, hasFocus }] of this.#look()) {
       const old = before.get(button);
-      const isStill = old?.meaning === meaning && holds(box, middleOf(old.box));
+      // To be given the focus is to slide under a key.
+      const isStill = old?.meaning === meaning && holds(box, middleOf(old.box)) &&
+        (old.hasFocus || !hasFocus);
       const isCounting = button.matches(COUNTING) && this.#last.button?.matches(COUNTING);
       if (isStill || isCounting || button === this.#last.button && this.#until.get(button) === Infinity) {
         continue;
