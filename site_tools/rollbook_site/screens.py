@@ -103,4 +103,4 @@ def _panel(tables: list[_Shown], url: str, ids: set[str]) -> str:
     markup = re.sub(r"(<rollbook-(?:table|dice))(?=[\s>])", own_id, markup)
     markup = re.sub(r"""( (?:href|src)=(["']))(.*?)\2""", lambda m: m[1] + address(m[3]) + m[2], markup)
     link = f'<a href="{address(f"#{anchor}" if anchor else "")}">{html.escape(title)}</a>'
-    return f'<div class="rb-leaf"><p class="rb-caption">{link}</p>{markup}</div>'
+    return f'<div><p class="rb-caption">{link}</p>{markup}</div>'
