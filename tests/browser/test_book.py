@@ -62,7 +62,8 @@ def test_each_rule_rolls_on_one_worker_and_a_seed_gives_the_hosts_roll(page, boo
             re.compile(f"^{re.escape(result[8:])}$", re.IGNORECASE)
         )
         assert roller.locator(".rb-die").evaluate_all("dice => dice.map((die) => die.dataset.face)") == faces
-    assert [url for url in workers if "rollbook" in url] == [f"{book_url}{scripts().folder}/python/worker.js"]
+    ours = f"{book_url}{scripts(house=True).folder}/python/worker.js"
+    assert [url for url in workers if "rollbook" in url] == [ours]
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from markdown import Markdown
 
+from rollbook import RollbookError
 from rollbook_site import browser, project
 from rollbook_site.book import ENGINE
 from rollbook_site.contents import sources
@@ -147,6 +148,14 @@ def test_a_book_that_offers_none_has_nothing_more(rules):
 def test_a_wrong_offer_names_its_cause(rules, constants, said):
     texts = {"index.md": f"```house-rules\nconstants: {constants}\n```", "other.md": OFFER}
     assert said in next(converted(rules, texts))[1].errors[0]
+
+
+def test_an_offer_on_a_locked_page_is_not_named_on_the_others(rules):
+    house = House([OFFER], rules.ask)
+    ((html, _),) = converted(rules, {"index.md": OFFER}, house)
+    house.check([html])
+    with pytest.raises(RollbookError, match="Another plugin hides a house-rules fence"):
+        house.check(["<input type=password>"])
 
 
 def edited(engine, values):
