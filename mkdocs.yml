@@ -58,6 +58,7 @@ nav:
       - starcluster/vehicles.md
       - starcluster/compare.md
       - starcluster/how-it-plays.md
+      - starcluster/house-rules.md
   - Trek to the Stars:
       - trek/index.md
       - trek/roll.md
@@ -66,9 +67,11 @@ nav:
       - trek/sheet.md
       - trek/referee.md
       - trek/odds.md
+      - trek/house-rules.md
   - At the table:
       - table/index.md
       - table/calculator.md
+      - table/new-plug-in.md
       - table/log.md
       - table/print.md
   - Cookbook:
@@ -98,7 +101,9 @@ nav:
       - Pages:
           - manual/fences.md
           - manual/odds.md
+          - manual/house-rules.md
           - manual/tables.md
+          - manual/playground.md
       - The book:
           - manual/look.md
           - manual/language.md

@@ -101,7 +101,7 @@ def _known(value: Rule[..., Any] | Sheet) -> dict[str, Any]:
     return rules if isinstance(value, Rule) else sheets
 
 
-def _offered(module: ModuleType) -> Iterator[tuple[str, Any]]:
+def offered(module: ModuleType) -> Iterator[tuple[str, Any]]:
     """A module's public rules and sheets. One that it only imports is left to its own module."""
     for variable, value in vars(module).items():
         if not isinstance(value, Rule | Sheet) or variable.startswith("_") or id(value) in _homes:
@@ -118,7 +118,7 @@ def _offered(module: ModuleType) -> Iterator[tuple[str, Any]]:
 
 
 def _register(module: ModuleType) -> None:
-    for name, value in _offered(module):
+    for name, value in offered(module):
         if (other := _known(value).setdefault(name, value)) is not value:
             raise RollbookError(
                 f"{name} is defined in both {_homes[id(other)]} and {module.__name__}. Rename one."
@@ -128,7 +128,7 @@ def _register(module: ModuleType) -> None:
 def _game(name: str) -> list[tuple[str, Any]]:
     if name not in _offers:
         with suppress(ModuleNotFoundError):
-            _offers[name] = list(_offered(importlib.import_module(f"{GAMES}.{name}")))
+            _offers[name] = list(offered(importlib.import_module(f"{GAMES}.{name}")))
     return _offers.setdefault(name, [])
 
 

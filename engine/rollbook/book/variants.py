@@ -8,7 +8,7 @@ modules are set aside meanwhile, and are never touched.
 import importlib
 import sys
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
@@ -40,7 +40,7 @@ _entered: list["Variant"] = []
 class Variant:
     """Its changes are made on top of those of any variant that is in force."""
 
-    def __init__(self, changes: Changes) -> None:
+    def __init__(self, changes: Changes, load: Callable[[], None] = library.load_again) -> None:
         self.changes: Changes = {**(_entered[-1].changes if _entered else {}), **changes}
         self._modules: dict[str, ModuleType] = {}
         self._stores: list[dict[Any, Any]] = [{} for _ in _STORES]
@@ -49,11 +49,13 @@ class Variant:
         self._tables = replace(index.book(), _read={})  # A table's die may be a rule.
         try:
             with self.in_force():
-                library.load_again()
+                load()
                 self._finder.check()
                 kinds = list(entries.listings)
                 entries.set_aside.update(entries.listings)
         except (Exception, SystemExit) as error:
+            if not self.changes:
+                raise
             said = ", ".join(f"{constant.name}={value}" for constant, value in self.changes.items())
             raise _explained(f"With {said}, the rules do not load. {explain(error)}") from None
         weakref.finalize(self, lambda: [entries.set_aside.pop(kind, None) for kind in kinds])

@@ -52,7 +52,10 @@ def _key(kind: type) -> str:
 
 def read(path: str, kind: type[T]) -> tuple[T, ...]:
     with open(path + SUFFIX, encoding="utf-8") as file:
-        published = json.load(file).get(_key(kind))
+        kinds = json.load(file)
+    # A playground's draft has its own copy of the class.
+    namesakes = (kinds[key] for key in kinds if key.endswith(f".{kind.__qualname__}"))
+    published = kinds.get(_key(kind)) or next(namesakes, None)
     if published is None:
         raise RollbookError(
             f"Call data() for {kind.__name__} at the top of the rule file, not inside a rule."

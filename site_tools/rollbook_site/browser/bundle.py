@@ -12,6 +12,7 @@ from typing import Any
 from rollbook.book.rule_files import PACKAGE, rule_files
 from rollbook.core import language
 from rollbook.core.errors import RollbookError
+from rollbook_site.browser import playground
 from rollbook_site.browser.archive import Files, fingerprint, packed, read_folder, stamp, unpacked, xz
 from rollbook_site.browser.assets import ASSETS
 from rollbook_site.browser.needs import needed, title_of, unit_of
@@ -82,6 +83,9 @@ def publish(
         files[f"{ASSETS}/{paths[role]}"] = content
     size = sum(len(parts[name]) for name in FIRST_ROLL)
     config = {"edition": fingerprint(*paths.values()), "files": paths, "size": size, "lock": shared.lock}
+    if any(request["ask"] == "playground" for _, request in trials):
+        config["playground"], more = playground.files()
+        files |= {f"{ASSETS}/{path}": content for path, content in more.items()}
     return Published(files, config, account)
 
 

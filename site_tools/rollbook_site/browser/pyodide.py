@@ -48,22 +48,27 @@ def trimmed() -> Files:
 
 
 def stock() -> Files:
-    return cached(f"download-{VERSIONS}", download)
+    return pinned("Pyodide, the Python that runs in the reader's browser", PACKAGES, SHA256)
 
 
-def download() -> Files:
+def pinned(title: str, packages: Sequence[str], sums: Mapping[str, str]) -> Files:
+    """The files named in `sums`, from some npm packages."""
+    return cached(f"download-{fingerprint(repr(sums))}", lambda: download(title, packages, sums))
+
+
+def download(title: str, packages: Sequence[str], sums: Mapping[str, str]) -> Files:
     """The only step of a build that uses the network."""
     with TemporaryDirectory() as name:
         folder = Path(name)
-        done = deno(folder, "cache", *PACKAGES)
+        done = deno(folder, "cache", *packages)
         if done.returncode:
             raise RollbookError(
-                "Could not download Pyodide, the Python that runs in the reader's browser. The first build "
+                f"Could not download {title}. The first build "
                 f"needs a network connection; later ones do not. Deno said: {cause(done)}"
             )
-        files = {name: b"".join(path.read_bytes() for path in folder.rglob(name)) for name in SHA256}
+        files = {name: b"".join(path.read_bytes() for path in folder.rglob(name)) for name in sums}
     found = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    if wrong := {name: digest for name, digest in found.items() if digest != SHA256[name]}:
+    if wrong := {name: digest for name, digest in found.items() if digest != sums[name]}:
         raise RollbookError(
             f"The download of {next(iter(wrong))} is not the file that its makers released, so it was not "
             "used. Build again. If that does not help, check any proxy or npm mirror that this machine uses. "

@@ -18,6 +18,7 @@ from mkdocs.structure.nav import Navigation, Section
 from mkdocs.structure.pages import Page
 
 from rollbook_site import whole_book
+from rollbook_site.privacy.widgets import is_locked
 from rollbook_site.project import ProjectError
 from rollbook_site.whole_book import Chapter
 
@@ -74,10 +75,12 @@ def prepare(settings: Path, site: Path, left_out: Sequence[str], also: Sequence[
     fenced = {
         f for f in offered if whole_book.matches(f, listener.left_out) and not whole_book.matches(f, also)
     }
-    wanted = offered - fenced
+    locked = {file for file in offered - fenced if file in listed and _is_locked(listed[file][0])}
+    wanted = offered - fenced - locked
     idle = {p for p in listener.left_out if not any(whole_book.matches(file, [p]) for file in listener.files)}
     remarks = {
         "Left out by the whole-book fence, unless you name them after --also": fenced,
+        "Left out, as another plugin locks them": locked,
         "The whole-book fence's 'except' matches no page with": idle,
         "Left out, as the nav does not list them": wanted - set(listed),
     }
@@ -95,6 +98,11 @@ def prepare(settings: Path, site: Path, left_out: Sequence[str], also: Sequence[
         {file: above for file, (_, above) in listed.items()},
         [f"{remark}: {', '.join(sorted(names))}" for remark, names in remarks.items() if names],
     )
+
+
+def _is_locked(page: Page) -> bool:
+    written = Path(page.file.abs_dest_path)
+    return is_locked(page.content or "", written.read_text(encoding="utf-8") if written.is_file() else "")
 
 
 def _build(settings: Path, site: Path, listener: _Listener) -> MkDocsConfig:

@@ -55,6 +55,10 @@ def table(spec: Spec, fixed: dict[str, Any], titled: bool = True, checked: bool 
     if "title" in spec:
         named = (value_title(swept.points[0].rule, name, value) for name, value in fixed.items() if titled)
         title = spec.text("title") + "".join(f" ({text})" for text in named)
+    return drawn(spec, title, swept)
+
+
+def drawn(spec: Spec, title: str, swept: Sweep) -> Built:
     if swept.measure.kind != "of":
         return _grid(spec, title, swept)
     if "chart" in spec:
@@ -105,13 +109,13 @@ def _changed(point: Point) -> dict[str, str] | None:
     return flatten(changed)
 
 
-def _charts(spec: Spec, values: dict[str, Any], checked: bool = True) -> Built:
-    charts = spec.data.get("charts")
+def charts(spec: Spec, values: dict[str, Any], checked: bool = True) -> Built:
+    listed = spec.data.get("charts")
     with at("charts"):
-        if not isinstance(charts, list) or not charts:
+        if not isinstance(listed, list) or not listed:
             raise RollbookError("'charts' takes a list, each item with the keys of an odds fence.")
         built = []
-        for index, data in enumerate(charts):
+        for index, data in enumerate(listed):
             with at(str(index)):
                 chart = Spec(data, *_CHART_KEYS)
                 built.append(table(chart, values, titled=False, checked=checked))
@@ -144,7 +148,7 @@ def _comparison(data: Any) -> Spec:
 def build_comparison(data: Any) -> Built:
     spec = _comparison(data)
     sliders = _sliders(spec)
-    built = _charts(spec, spec.mapping("with") | {name: value for name, (_, value) in sliders.items()})
+    built = charts(spec, spec.mapping("with") | {name: value for name, (_, value) in sliders.items()})
     controls = (
         tag(
             "label.rb-slider",
@@ -184,6 +188,6 @@ def compare(request: dict[str, Any]) -> dict[str, Any]:
     values = {name: request["inputs"].get(name, value) for name, (_, value) in _sliders(spec).items()}
     said = ", ".join(f"{name} {value}" for name, value in values.items())
     return {
-        "html": _charts(spec, spec.mapping("with") | values, checked=False).html,
+        "html": charts(spec, spec.mapping("with") | values, checked=False).html,
         "said": say("Charts for {inputs}.", inputs=said),
     }

@@ -61,7 +61,7 @@ def _takes(side: dict[str, str], name: str) -> bool:
     return name.startswith(SET) or bool(spelt(name.partition(".")[0], library.find_rule(side["rule"]).inputs))
 
 
-def _spec(request: dict[str, Any]) -> Spec:
+def spec_of(request: dict[str, Any]) -> Spec:
     """The fence that a command stands for. The last of several swept inputs makes the columns."""
     settings: dict[str, Any] = dict(request["inputs"])
     sides = [{"rule": request["rule"]}]
@@ -141,7 +141,7 @@ def _distributions(swept: Sweep, form: str | None, names_a_field: bool) -> list[
 
 def odds(request: dict[str, Any]) -> dict[str, Any]:
     """The request's `form` is json or csv for `data`, and otherwise the reply has the `parts` of a text."""
-    spec, form, wanted = _spec(request), request.get("form"), request.get("near") or ""
+    spec, form, wanted = spec_of(request), request.get("form"), request.get("near") or ""
     if wanted and not spec.data.keys() & _ONE_FIGURE:
         raise RollbookError("--near needs one figure for each setting. Add --chance, --mean or --median.")
     swept = sweep(spec)

@@ -46,12 +46,12 @@ export function fillForm(form, values) {
   }).map(([name]) => name);
 }
 
-/** @param {string} name @param {string} ending @param {string} text */
-export function download(name, ending, text) {
+/** @param {string} name @param {string} ending @param {string} text @param {string} joiner For the name's words. */
+export function download(name, ending, text, joiner = "-") {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text]));
   link.download = `${
-    name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 80) || "book"
+    name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").replaceAll("-", joiner).slice(0, 80) || "book"
   }.${ending}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

@@ -77,6 +77,27 @@ export class Downloads {
     return Promise.all(this.#unpack("book", "engine").map(async (file) => (await file).arrayBuffer()));
   }
 
+  /** All that another Python needs, where it can fetch nothing for itself. */
+  async asBytes() {
+    const packed = ["stdlib", "wasm", "book", "engine"], rare = ["later", "extras"];
+    /** @param {string} role */
+    const script = async (role) => {
+      const response = await fetch(this.#url(role));
+      return response.ok ? response.text() : unreachable();
+    };
+    const [loader, glue, ...files] = await Promise.all([
+      script("loader"),
+      script("glue"),
+      ...this.#unpack(...packed).map(async (file) => (await file).arrayBuffer()),
+      ...rare.map((role) => this.prefetch(role).then(() => this.part(role))),
+    ]);
+    return {
+      loader,
+      glue,
+      files: Object.fromEntries([...packed, ...rare].map((role, at) => [role, files[at]])),
+    };
+  }
+
   /**
    * A part that the first roll does not need, still compressed. An import cannot await, so this blocks.
    * @param {string} role
