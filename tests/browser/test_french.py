@@ -45,7 +45,7 @@ def test_every_word_and_number_is_french(page, serve, tmp_path):
     table.get_by_text("Jeter").click()
     expect(table.locator(".rb-outcome")).to_contain_text("Ciel")
     page.get_by_role("button", name="Créer le personnage").click()
-    page.locator("form[data-move=oser] .rb-main").press("Enter")  # So quick a tap would be a double one.
+    page.locator("form[data-move=oser] .rb-main").click()
     expect(page.locator("rollbook-log tbody tr")).to_have_count(3)
 
     text = page.evaluate(ALL_TEXT).replace("bêtes.Loup.poids", "")

@@ -126,8 +126,9 @@ def test_a_choice_is_made_before_the_dice_that_follow_it(page, game_url):
     status = roll(page.locator("#roller-press"), "2 6 3 4")
     expect(status).to_contain_text("Make your choice")
     expect(status.locator(".rb-die")).to_have_count(3)
+    status.locator(".rb-pick").last.click()  # One of one, so the pick moves.
     status.get_by_role("button", name="Go on").click()
-    expect(status.locator(".rb-result")).to_have_text("10")
+    expect(status.locator(".rb-result")).to_have_text("7")
 
     gamble = page.locator("#roller-gamble")
     status = roll(gamble, "2")

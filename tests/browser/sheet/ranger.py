@@ -57,5 +57,12 @@ def press_on(dice: Dice, ranger: Ranger) -> Ranger:
     return replace(ranger, supply=min(9, first + dice.roll(1, 4).total()))
 
 
-RANGER = Sheet("ranger", Ranger, [Move(venture, tap=True), Move(settle, when=lambda r: r.held), press_on])
+@rule
+def forage(dice: Dice, ranger: Ranger) -> Ranger:
+    [kept] = dice.pick(dice.roll(2, 4), 1)
+    return replace(ranger, supply=kept + dice.roll(1, 4).total())
+
+
+MOVES = [Move(venture, tap=True), Move(settle, when=lambda r: r.held), press_on, forage]
+RANGER = Sheet("ranger", Ranger, MOVES)
 '''

@@ -165,3 +165,15 @@ def test_a_small_phone_shows_every_answer_and_some_of_the_sheet(ann, width, heig
     assert ann.sheet.locator(".rb-dock").bounding_box()["height"] < 0.6 * height
     cut = "nodes => nodes.filter((node) => node.scrollWidth > node.clientWidth + 1).map((node) => node.textContent)"
     assert not ann.sheet.locator(".rb-bar-of-play :is(button, small, .rb-label)").evaluate_all(cut)
+
+
+def test_a_pick_that_more_dice_wait_on_outlasts_a_reload(wren):
+    wren.play("forage", "Make your choice", "1 4")
+    wren.tap(wren.picks.first)
+    wren.settle()
+    wren.page.reload()
+    expect(wren.picks.first).to_have_attribute("aria-pressed", "true")
+    wren.tap(wren.status.get_by_role("button", name="Go on"), "needs 1 more")
+    wren.dice.fill("2")
+    wren.dice.press("Enter")
+    expect(wren.value("Supply")).to_have_text("3")

@@ -88,6 +88,7 @@ export class Sheet extends Widget {
     stepWithEnter(this, this.signal);
     storage.watch("", (key, elsewhere) => this.#heard(key, elsewhere), this.signal);
     one(this, ".rb-framed").hidden = !isFramed();
+    this.#offerOwnTab();
     if (this.#save.text) this.#screen.clear(); // Otherwise the served forms can be filled in while Python loads.
     this.#screen.collect();
     this.#screen.fill();
@@ -180,8 +181,11 @@ export class Sheet extends Widget {
       play.onTable(),
     ]);
     if (!this.isConnected) return;
-    if (view.error && base && view.path?.[0] !== "settings") {
-      return drafts.openEditor(), void await this.#draw();
+    // The engine's own refusal has a path. It means that a new edition's sheet no longer fits the open editor.
+    if (base && view.path && view.path[0] !== "settings") {
+      drafts.openEditor();
+      drafts.tell(view.error, "error");
+      return void await this.#draw();
     }
     if (view.error && save.state?.house) view.error += ` (${save.state.house})`;
     const link = address(this.id, this.#link);
@@ -190,10 +194,15 @@ export class Sheet extends Widget {
       this.roster.remember(save);
       this.roster.show(save);
       if (link !== this.#shown.link) this.closeShare();
-      one(this, ".rb-framed a").href = save.state ? link : location.href;
+      this.#offerOwnTab();
       this.#screen.draw({ play, drafts, view, rolled, question: this.copies.question, turn: this.#turn });
     }, news !== this.#shown.news);
     this.#shown = { save, table: play.table, news, link };
+  }
+
+  /** That tab has storage of its own, so the character goes along. */
+  #offerOwnTab() {
+    one(this, ".rb-framed a").href = this.#save.state ? address(this.id, this.#link) : location.href;
   }
 
   /** It is on show once the step is over. @param {string} [key] With none, a new character is begun. */
@@ -284,9 +293,9 @@ export class Sheet extends Widget {
       new: () => this.#queue(() => this.open()),
       import: chooseFile,
       restore: chooseFile,
-      export: () => this.#queue(() => exportFile(this.#save, settings)),
+      export: () => exportFile(this.#save, settings),
       download: () => download("save", "json", this.#save.text ?? ""),
-      backup: () => this.#queue(() => backUp(one(this, ".rb-title").textContent)),
+      backup: () => backUp(one(this, ".rb-title").textContent),
       delete: (button) => this.#delete(button),
       answer: (button) =>
         this.#act(button, "button", () => {

@@ -38,7 +38,7 @@ export function settleBox(widget, { dice }, isDone) {
  */
 export function choose(button) {
   const group = button.closest("[data-choice]"), options = all(group, "[aria-pressed]");
-  if (group.dataset.choice === "one") {
+  if (options.includes(button) && group.dataset.choice === "one") {
     options.forEach((option) => option.ariaPressed = String(option === button));
   } else if (options.includes(button)) button.ariaPressed = String(button.ariaPressed !== "true");
   if (options.includes(button) && one(group, ".rb-main")) return undefined;
