@@ -18,8 +18,9 @@ from rollbook.core.rule import Rule
 from rollbook.core.sheet import Sheet
 from rollbook.core.spelling import spelling, spelt
 from rollbook.notation import looks_like_notation, notation
-from rollbook.tables import index
+from rollbook.tables import as_rules
 from rollbook.tables.as_rules import TableRule, rule_for
+from rollbook.tables.index import Index
 
 T = TypeVar("T")
 GAMES = "rollbook.games"
@@ -67,7 +68,7 @@ def prepare(
         games = [game.name for game in iter_modules([os.path.join(os.path.dirname(__file__), "..", "games")])]
     _games, _pages = games, pages
     _games_in_use.cache_clear()
-    index.source = index.Source(lambda: pages()["grids"] if pages else (), tables, find_rule, _find_die)
+    as_rules.use(Index(lambda: pages()["grids"] if pages else (), tables, find_rule, _find_die))
     if folder is None:
         return []
     finder = Finder(os.fspath(folder))
@@ -156,12 +157,16 @@ def _games_in_use() -> Sequence[str]:
         return _games
     named = (name.partition(".")[0] for name in _pages()["mentions"] if not looks_like_notation(name))
     mentions = set(map(spelling, named)) - set(map(spelling, [*rules, *sheets, *_modules_in(PACKAGE)]))
-    mentions -= set(map(spelling, index.names() if mentions else ()))
+    mentions -= set(map(spelling, tables().listing() if mentions else ()))
     return [
         game
         for game in (_games if mentions else ())
         if mentions.intersection([game, *(spelling(name) for name, _ in _game(game))])
     ]
+
+
+def tables() -> Index:
+    return as_rules.in_use()
 
 
 def listing() -> dict[str, Rule[..., Any]]:
@@ -174,18 +179,18 @@ def find_rule(name: str) -> Rule[..., Any]:
     if rule := _find(name, rules):
         return rule
     # With a word in it, it may be a table's name, as "1d20 rumours" is.
-    if looks_like_notation(name) and not (re.search(r"[^\W\d]{3}", name) and index.find(name)):
+    if looks_like_notation(name) and not (re.search(r"[^\W\d]{3}", name) and tables().find(name)):
         return notation(name)
     if rule := _from_game(Rule, name, _games_in_use()):
         return rule
-    if index.find(name):
+    if tables().find(name):
         return rule_for(name)
     if rule := _from_game(Rule, name, _games):
         return rule
     for home, module in _modules_in(PACKAGE).items():
         if isinstance(vars(module).get(spelling(name)), FunctionType):
             raise RollbookError(f"{spelling(name)} in {home}.py is a plain function. Put @rule above it.")
-    raise index.why_not(name) or unknown("rule", name, [*listing(), *index.names()])
+    raise tables().why_not(name) or unknown("rule", name, [*listing(), *tables().listing()])
 
 
 def _find_die(name: str) -> Rule[..., Any] | None:

@@ -19,7 +19,6 @@ from rollbook.core.entries import letters
 from rollbook.core.rule import Rule
 from rollbook.core.sheet import Sheet
 from rollbook.core.values import NotPlain, identity, is_frozen
-from rollbook.tables import index
 from rollbook.tables.as_rules import table
 from rollbook.tables.marks import asked
 
@@ -58,7 +57,7 @@ class Reach:
     def names(self, constant: Variable) -> list[Variable]:
         """The letters by which a fence could name each, after its home. A page's table has no home."""
         variables = self._of([constant])
-        tables = index.book().tables
+        tables = library.tables().tables
         marks = (asked(mark) for each in tables for row in each.rows for mark in row.marks())
         rolled = [way for mark in marks for way in (mark.rule, mark.inputs.get("times", ""))]
         rolled += [die for each in tables for die in each.dice]
@@ -66,7 +65,7 @@ class Reach:
         if {name for _, name in rules}.isdisjoint(map(letters, rolled)):
             return sorted(self._spelt(variables))
         return sorted(
-            self._spelt(self._of([constant, TABLES])) | {("", letters(n)) for n in index.book().names}
+            self._spelt(self._of([constant, TABLES])) | {("", letters(n)) for n in library.tables().names}
         )
 
     def _spelt(self, variables: Iterable[Variable]) -> set[Variable]:

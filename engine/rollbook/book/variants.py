@@ -24,7 +24,7 @@ from rollbook.core.errors import RollbookError, explain
 from rollbook.core.odds import Odds
 from rollbook.core.remembering import Shelf, remembering
 from rollbook.entries import publishing
-from rollbook.tables import index
+from rollbook.tables import as_rules
 
 Changes = Mapping[Constant, Any]
 """New values, as they were typed. Each is read in the variant, which has classes of its own."""
@@ -46,7 +46,7 @@ class Variant:
         self._stores: list[dict[Any, Any]] = [{} for _ in _STORES]
         self._shelf: Shelf = {}
         self._finder = _Finder(self.changes)
-        self._tables = replace(index.book(), _read={})  # A table's die may be a rule.
+        self._tables = replace(library.tables())  # A table's die may be a rule.
         try:
             with self.in_force():
                 load()
@@ -66,7 +66,7 @@ class Variant:
             yield
             return
         outer = _swap(self._modules, self._stores)
-        outer_tables, index.source = index.source, self._tables
+        outer_tables = as_rules.use(self._tables)
         sys.meta_path.insert(0, self._finder)
         _entered.append(self)
         try:
@@ -76,7 +76,7 @@ class Variant:
             _entered.pop()
             sys.meta_path.remove(self._finder)
             self._modules, self._stores = _swap(*outer)
-            index.source = outer_tables
+            as_rules.use(outer_tables)
 
     def keeping(self, odds: Odds[Any]) -> Odds[Any]:
         """These odds, such that following them further is done in this variant too."""

@@ -1,16 +1,42 @@
 """A table as a rule, for Python, the fences and the commands."""
 
+import sys
 from functools import cache, cached_property
 from typing import Any
 
 from rollbook.core.dice import Dice
+from rollbook.core.errors import RollbookError
 from rollbook.core.inputs import Input
 from rollbook.core.rule import Rule
-from rollbook.tables import index
-from rollbook.tables.calls import inputs_of, way_of
+from rollbook.tables.calls import Way, inputs_of, way_of
 from rollbook.tables.endless import check
+from rollbook.tables.index import Index
 from rollbook.tables.landing import landed
 from rollbook.tables.table import Table
+
+_in_use: Index | None = None
+"""`table("lairs")` names no book, so a process has one whose tables it means."""
+_caller = ""
+
+
+def use(index: Index | None) -> Index | None:
+    """Have `table` mean these tables. Give those that it meant before."""
+    global _in_use
+    before, _in_use = _in_use, index
+    return before
+
+
+def in_use() -> Index:
+    """In a script that has opened no book, whichever package can read books opens the one that holds it."""
+    if not _in_use:
+        from importlib.metadata import entry_points
+
+        for opener in entry_points(group="rollbook", name="open_book"):
+            opener.load()(_caller)
+            break
+    if not _in_use:
+        raise RollbookError("No book is open, so there are no tables. Call open_book(__file__) first.")
+    return _in_use
 
 
 class TableRule(Rule[..., str]):
@@ -18,14 +44,14 @@ class TableRule(Rule[..., str]):
 
     def __init__(self, name: str) -> None:
         def rolled(dice: Dice, **given: Any) -> str:
-            return landed(dice, _checked(name), way_of(_checked(name), tuple(given.items()))).text
+            return landed(dice, *_asked(name, tuple(given.items()))).text
 
         rolled.__doc__ = ""
         super().__init__(rolled, name)
 
     @property
     def table(self) -> Table:
-        return index.get(self.name)
+        return in_use().get(self.name)
 
     @cached_property
     def inputs(self) -> dict[str, Input]:
@@ -33,10 +59,10 @@ class TableRule(Rule[..., str]):
 
 
 @cache
-def _checked(name: str) -> Table:
-    table = index.get(name)
-    check(table)
-    return table
+def _asked(name: str, given: tuple[tuple[str, Any], ...]) -> tuple[Table, Way]:
+    table = in_use().get(name)
+    check(in_use(), table)
+    return table, way_of(in_use(), table, given)
 
 
 @cache
@@ -46,5 +72,7 @@ def rule_for(name: str) -> TableRule:
 
 def table(name: str) -> Rule[..., str]:
     """The random table of this name in the book's pages, as a rule. Its result is the row's text."""
-    index.open_book_of_caller()
+    global _caller
+    if not _in_use:
+        _caller = _caller or sys._getframe(1).f_globals.get("__file__", "nowhere")
     return rule_for(name)

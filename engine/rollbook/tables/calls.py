@@ -9,8 +9,9 @@ from rollbook.core.language import say
 from rollbook.core.rule import Rule
 from rollbook.core.values import Token
 from rollbook.notation import notation
-from rollbook.tables import index, obsidian
+from rollbook.tables import obsidian
 from rollbook.tables.cells import plain
+from rollbook.tables.index import Index
 from rollbook.tables.marks import asked
 from rollbook.tables.table import SEPARATE, TOGETHER, Table
 from rollbook.tables.vocabulary import folded
@@ -21,8 +22,12 @@ _AGAIN = {"again": 1, "twice": 2}
 
 
 class Way(NamedTuple):
-    """How a table is to be rolled. Each of `groups` is the columns that one throw is for."""
+    """How a table is to be rolled. Each of `groups` is the columns that one throw is for.
 
+    `book` has whatever its cells may name.
+    """
+
+    book: Index
     die: Rule[..., int]
     modifier: int
     groups: tuple[tuple[int, ...], ...]
@@ -46,7 +51,7 @@ def inputs_of(table: Table) -> dict[str, Input]:
 
 
 @cache
-def way_of(table: Table, given: tuple[tuple[str, Any], ...] = ()) -> Way:
+def way_of(index: Index, table: Table, given: tuple[tuple[str, Any], ...] = ()) -> Way:
     values: dict[str, Any] = {"die": table.dice[0], "columns": TOGETHER} | read_inputs(
         inputs_of(table), dict(given)
     )
@@ -64,7 +69,7 @@ def way_of(table: Table, given: tuple[tuple[str, Any], ...] = ()) -> Way:
             )
         )
     die = index.die(values["die"])
-    return Way(die, values["modifier"], groups, values["times"], values["repeats"])
+    return Way(index, die, values["modifier"], groups, values["times"], values["repeats"])
 
 
 class Call(Token):
@@ -82,7 +87,8 @@ class Call(Token):
     inputs: tuple[tuple[str, Any], ...] = ()
     fault = ""
 
-    def __init__(self, text: str, home: Table | None, page: str = "") -> None:
+    def __init__(self, index: Index, text: str, home: Table | None, page: str = "") -> None:
+        self._index = index
         self.text = self.words = text
         if not obsidian.is_span(text):
             self._read(text, home)
@@ -97,7 +103,7 @@ class Call(Token):
             self.table, self.fault = None, f"{text} cannot be rolled. {error}"
 
     def _follow(self, link: obsidian.Link, page: str) -> None:
-        table = index.follow(link, page)
+        table = self._index.follow(link, page)
         self._on(table, {"times": link.times})
         self.text = str(link._replace(page=f"/{table.page}"))
         self.words = table.title if link.times == "1" else f"{link.times} × {table.title}"
@@ -129,7 +135,7 @@ class Call(Token):
             self._on(home, {"times": str(_AGAIN[name.lower()])} | given)
             self.way = self.way._replace(passed=_rows_that_roll_again(home))
             self.words = words or (say("roll twice") if name.lower() == "twice" else say("roll again"))
-        elif table := getattr(named := index.find_rule(name), "table", None):
+        elif table := getattr(named := self._index.find_rule(name), "table", None):
             times = given.get("times")
             self._on(table, given)
             self.words = words or " × ".join(filter(None, [times, name.rpartition("/")[2].replace("-", " ")]))
@@ -138,8 +144,8 @@ class Call(Token):
 
     def _on(self, table: Table, given: dict[str, str]) -> None:
         if not given.get("times", "1").isdigit():
-            self.count = index.die(given.pop("times"))
-        self.table, self.way = table, way_of(table, tuple(given.items()))
+            self.count = self._index.die(given.pop("times"))
+        self.table, self.way = table, way_of(self._index, table, tuple(given.items()))
 
 
 call_of = cache(Call)

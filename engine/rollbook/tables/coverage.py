@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from rollbook.core.errors import RollbookError, clip
 from rollbook.core.odds import Odds
-from rollbook.tables import index
+from rollbook.notation import notation
 from rollbook.tables.layouts import Entry, Part
 from rollbook.tables.phrases import Named, shift
 from rollbook.tables.ranges import is_blank, ranges
-from rollbook.tables.table import OPEN, Left, Range
+from rollbook.tables.table import OPEN, Left, Range, totals
 
 _PAIR = re.compile(r"(\d+(?:[-–]\d+)?) ?[;:/] ?(.+)")
 _TIGHT_PAIR = re.compile(r"(\d)(?:, ?|[-–. ])(.+)")
@@ -18,7 +18,7 @@ _TIGHT_PAIR = re.compile(r"(\d)(?:, ?|[-–. ])(.+)")
 
 def odds_of(named: Named) -> Odds[int]:
     try:
-        return index.odds(index.die(named.dice))
+        return totals(named.rule or notation(named.dice))
     except RollbookError as error:
         raise Left(str(error)) from None
 

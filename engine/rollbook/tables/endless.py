@@ -4,9 +4,9 @@ from functools import cache
 from math import prod
 
 from rollbook.core.errors import RollbookError
-from rollbook.tables import index
 from rollbook.tables.calls import Way, call_of, way_of
-from rollbook.tables.table import Table
+from rollbook.tables.index import Index
+from rollbook.tables.table import Table, totals
 
 _ROUNDS = 3_000
 _SURE = 0.999
@@ -25,17 +25,17 @@ def _steps(table: Table, way: Way) -> list[Step]:
     marks = [
         [mark for column in row.own(way.groups[0]) for mark in row.cells[column][1::2]] for row in table.rows
     ]
-    calls = [[call for mark in row if (call := call_of(mark, table)).table] for row in marks]
+    calls = [[call for mark in row if (call := call_of(way.book, mark, table)).table] for row in marks]
     if not any(calls):
         return [(1, [])]
-    chances = index.odds(way.die).of(lambda total: table.row_of(total + way.modifier))
+    chances = totals(way.die).of(lambda total: table.row_of(total + way.modifier))
     open_rows = {row: float(chance) for row, chance in chances.items() if row not in way.passed}
     whole = sum(open_rows.values())
     return [
         (
             chance / whole,
             [
-                (throw, max(0, float(index.odds(call.count).mean())) if call.count else call.way.times)
+                (throw, max(0, float(totals(call.count).mean())) if call.count else call.way.times)
                 for call in calls[row]
                 if call.table
                 for throw in _throws(call.table, call.way)
@@ -46,12 +46,12 @@ def _steps(table: Table, way: Way) -> list[Step]:
 
 
 @cache
-def check(table: Table) -> None:
+def check(index: Index, table: Table) -> None:
     """Work up to the chance that every throw is done, by allowing one more level of throws each round."""
-    if index.is_checked():
+    if index.published:  # They have been through a build.
         return
     steps: dict[Throw, list[Step]] = {}
-    waiting = _throws(table, way_of(table))
+    waiting = _throws(table, way_of(index, table))
     while waiting:
         if (throw := waiting.pop()) not in steps:
             steps[throw] = _steps(*throw)

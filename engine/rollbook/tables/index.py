@@ -1,18 +1,16 @@
 """A book's tables by name. They are read when one is first asked for."""
 
-import importlib
 import re
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from rollbook.core.errors import RollbookError, unknown
 from rollbook.core.language import say
-from rollbook.core.odds import Odds
 from rollbook.core.rule import Rule
+from rollbook.core.values import Token
 from rollbook.notation import notation
 from rollbook.tables import obsidian
 from rollbook.tables.table import Grid, Left, Table
@@ -22,8 +20,8 @@ if TYPE_CHECKING:
     from rollbook.tables.recognising import Reading
 
 
-@dataclass
-class Source:
+@dataclass(eq=False)
+class Index(Token):
     """The host gives `grids`, and the browser the tables that were `published`.
 
     `find_rule` finds whatever a mark may name, and `find_die` a Python rule that a heading may.
@@ -33,7 +31,7 @@ class Source:
     published: Sequence[dict[str, Any]]
     find_rule: Callable[[str], Rule[..., Any]]
     find_die: Callable[[str], Rule[..., Any] | None]
-    _read: "dict[str, list[Reading] | Left]" = field(default_factory=dict)
+    _read: "dict[str, list[Reading] | Left]" = field(default_factory=dict, init=False)
 
     @cached_property
     def readings(self) -> "list[tuple[Grid, list[Reading] | Left]]":
@@ -44,7 +42,7 @@ class Source:
 
         if (key := repr(grid)) not in self._read:
             try:
-                self._read[key] = read(grid)
+                self._read[key] = read(grid, self.find_die)
             except Left as why:
                 self._read[key] = why
         return self._read[key]
@@ -78,9 +76,65 @@ class Source:
                         others.setdefault(full, []).append(table)
         return others | own
 
+    def die(self, text: str) -> Rule[..., int]:
+        return self.find_die(text) or notation(text)
 
-source: Source | None = None
-_caller = ""
+    def full_name(self, table: Table) -> str:
+        """The shortest name that fits this table alone."""
+        pages = table.page.removesuffix(".md").split("/")
+        alike = [each for each in self.tables if (each.page, each.name) == (table.page, table.name)]
+        name = f"{table.name}-{alike.index(table) + 1}" if len(alike) > 1 else table.name
+        paths = ["/".join([*pages[start:], name]) for start in range(len(pages), -1, -1)]
+        return next((path for path in paths if self.names.get(spelt(path)) == [table]), f"/{paths[-1]}")
+
+    def find(self, name: str) -> Table | None:
+        found = self.names.get(spelt(name), [])
+        if len(found) > 1:
+            choices = ", ".join(f"{self.full_name(table)!r} ({table.page})" for table in found)
+            raise RollbookError(
+                f"The name {name!r} fits {len(found)} tables. Choose one by writing: {choices}."
+            )
+        return found[0] if found else None
+
+    def follow(self, link: obsidian.Link, home: str) -> Table:
+        """The table that a link on the page `home` names."""
+        tagged = [table for table in self.tables if table.anchor.lower() == link.block.lower()]
+        left = {
+            grid.page: why
+            for grid, why in self.readings
+            if isinstance(why, Left) and grid.anchor.lower() == link.block.lower()
+        }
+        page = obsidian.page_meant(link, home, {table.page for table in tagged} | left.keys())
+        found = [table for table in tagged if table.page == page]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise RollbookError(f"In {page}, ^{link.block} is on {len(found)} tables.")
+        if page:
+            raise RollbookError(f"Its table, in {page}, does not roll. {left[page]}")
+        known = (table for table in self.tables if table.anchor)
+        near = (f"^{table.anchor}" for table in known if obsidian.page_meant(link, home, [table.page]))
+        from difflib import get_close_matches
+
+        offers = get_close_matches(f"^{link.block}", list(near), n=1)
+        raise unknown(f"table or list in {link.page or home} with the tag", f"^{link.block}", offers)
+
+    def why_not(self, name: str) -> RollbookError | None:
+        """Why the table of this name does not roll, if there is one."""
+        for grid, found in self.readings:
+            if isinstance(found, Left) and spelt(name) == spelt(
+                grid.keys.get("title") or "".join(grid.headings[:1])
+            ):
+                return RollbookError(f"The table {name!r} in {grid.page} does not roll. {found}")
+        return None
+
+    def listing(self) -> list[str]:
+        return list(dict.fromkeys(table.name for table in self.tables if table.name))
+
+    def get(self, name: str) -> Table:
+        if table := self.find(name):
+            return table
+        raise self.why_not(name) or unknown("table", name, self.listing())
 
 
 def spelt(name: str) -> str:
@@ -93,99 +147,3 @@ def names_under(page: str, name: str) -> list[str]:
     """The longest first. It starts with a slash, to tell `places.md` from `north/places.md`."""
     path = ["", *spelt(f"{page}/{name}").split("/")]
     return ["/".join(path[start:]) for start in range(len(path))]
-
-
-def open_book_of_caller() -> None:
-    """Outside a build or a command, as in a test, the book is the one that holds the calling file."""
-    global _caller
-    if not source and not _caller:
-        _caller = sys._getframe(2).f_globals.get("__file__", "nowhere")
-
-
-def book() -> Source:
-    if not source:
-        importlib.import_module("rollbook_site.contents").open_book(_caller)
-    assert source
-    return source
-
-
-def is_checked() -> bool:
-    """Whether these tables have been through a build."""
-    return bool(book().published)
-
-
-def find_rule(name: str) -> Rule[..., Any]:
-    return book().find_rule(name)
-
-
-def die(text: str) -> Rule[..., int]:
-    return book().find_die(text) or notation(text)
-
-
-@lru_cache(maxsize=256)
-def odds(die: Rule[..., Any]) -> Odds[int]:
-    found = die.odds()
-    if not all(type(result) is int for result in found):
-        raise RollbookError(f"A random table needs whole numbers, which {die.name} does not give.")
-    return found
-
-
-def full_name(table: Table) -> str:
-    """The shortest name that fits this table alone."""
-    pages = table.page.removesuffix(".md").split("/")
-    alike = [each for each in book().tables if (each.page, each.name) == (table.page, table.name)]
-    name = f"{table.name}-{alike.index(table) + 1}" if len(alike) > 1 else table.name
-    paths = ["/".join([*pages[start:], name]) for start in range(len(pages), -1, -1)]
-    return next((path for path in paths if book().names.get(spelt(path)) == [table]), f"/{paths[-1]}")
-
-
-def find(name: str) -> Table | None:
-    found = book().names.get(spelt(name), [])
-    if len(found) > 1:
-        choices = ", ".join(f"{full_name(table)!r} ({table.page})" for table in found)
-        raise RollbookError(f"The name {name!r} fits {len(found)} tables. Choose one by writing: {choices}.")
-    return found[0] if found else None
-
-
-def follow(link: obsidian.Link, home: str) -> Table:
-    """The table that a link on the page `home` names."""
-    tagged = [table for table in book().tables if table.anchor.lower() == link.block.lower()]
-    left = {
-        grid.page: why
-        for grid, why in book().readings
-        if isinstance(why, Left) and grid.anchor.lower() == link.block.lower()
-    }
-    page = obsidian.page_meant(link, home, {table.page for table in tagged} | left.keys())
-    found = [table for table in tagged if table.page == page]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise RollbookError(f"In {page}, ^{link.block} is on {len(found)} tables.")
-    if page:
-        raise RollbookError(f"Its table, in {page}, does not roll. {left[page]}")
-    known = (table for table in book().tables if table.anchor)
-    near = (f"^{table.anchor}" for table in known if obsidian.page_meant(link, home, [table.page]))
-    from difflib import get_close_matches
-
-    offers = get_close_matches(f"^{link.block}", list(near), n=1)
-    raise unknown(f"table or list in {link.page or home} with the tag", f"^{link.block}", offers)
-
-
-def why_not(name: str) -> RollbookError | None:
-    """Why the table of this name does not roll, if there is one."""
-    for grid, found in book().readings:
-        if isinstance(found, Left) and spelt(name) == spelt(
-            grid.keys.get("title") or "".join(grid.headings[:1])
-        ):
-            return RollbookError(f"The table {name!r} in {grid.page} does not roll. {found}")
-    return None
-
-
-def names() -> list[str]:
-    return list(dict.fromkeys(table.name for table in book().tables if table.name))
-
-
-def get(name: str) -> Table:
-    if table := find(name):
-        return table
-    raise why_not(name) or unknown("table", name, names())

@@ -9,6 +9,7 @@ from rollbook.core.language import say
 from rollbook.core.rule import rule
 from rollbook.core.values import label
 from rollbook.tables.calls import MOST_TIMES, Call, Way, call_of
+from rollbook.tables.index import Index
 from rollbook.tables.table import Table
 
 
@@ -52,12 +53,12 @@ def _row(dice: Dice, table: Table, way: Way, passed: frozenset[int]) -> int:
 
 
 @rule
-def _cell(dice: Dice, table: Table, row: int, column: int) -> Said:
+def _cell(dice: Dice, index: Index, table: Table, row: int, column: int) -> Said:
     """A cell's marks are rolled from left to right."""
     pieces = table.rows[row].cells[column]
     text, html = "", ""
     for at in range(len(pieces)):
-        part = marked(dice, call_of(pieces[at], table)) if at % 2 else _written(table, row, column, at)
+        part = marked(dice, call_of(index, pieces[at], table)) if at % 2 else _written(table, row, column, at)
         text, html = text + part.text, html + part.html
     return Said(text, html)
 
@@ -97,7 +98,7 @@ def landed(dice: Dice, table: Table, way: Way) -> Said:
             if not way.repeats:
                 passed = (*passed[:at], passed[at] | {row}, *passed[at + 1 :])
             for column in table.rows[row].own(way.groups[at]):
-                cells += (_cell(dice, table, row, column),)
+                cells += (_cell(dice, way.book, table, row, column),)
         results += (_joined(cells, _as_text("; ")),)
     return _joined(results, _as_text(" & "))
 
@@ -109,5 +110,7 @@ def hits(dice: Dice, table: Table, way: Way) -> tuple[Hit, ...]:
     for columns in way.groups:
         total, row = _throw(dice, table, way, way.passed)
         own = table.rows[row].own(columns)
-        found += (Hit(total, row, tuple([(column, _cell(dice, table, row, column)) for column in own])),)
+        found += (
+            Hit(total, row, tuple([(column, _cell(dice, way.book, table, row, column)) for column in own])),
+        )
     return found

@@ -1,8 +1,9 @@
 """The dice that a heading or a sentence names."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from rollbook.core.rule import Rule
 from rollbook.tables.vocabulary import folded, means
 
 _DIE = r"\d{0,3}d(?:\d{1,5}|%|(?<=\dd)f)"
@@ -14,11 +15,15 @@ _IN_TURN = re.compile(rf"{_START}1?d(\d+)(?: ?[;,\\x] ?| then | puis | dann )1?d
 
 
 class Named(NamedTuple):
-    """`modifier` is the words for what is added, as in `d6 + Luck`. `sides` are of two dice read in turn."""
+    """`modifier` is the words for what is added, as in `d6 + Luck`. `sides` are of two dice read in turn.
+
+    `rule` is the book's own rule of that name, if it has one.
+    """
 
     dice: str
     modifier: str | None = None
     sides: tuple[int, int] | None = None
+    rule: Rule[..., Any] | None = None
 
 
 def in_turn(first: int, second: int) -> Named:

@@ -14,7 +14,7 @@ from rollbook.tables.cells import pieces, plain
 from rollbook.tables.coverage import covered, odds_of
 from rollbook.tables.layouts import Cell, Part
 from rollbook.tables.phrases import Named, is_dice
-from rollbook.tables.settling import inferred_dice, named_dice
+from rollbook.tables.settling import FindDie, inferred_dice, named_dice
 from rollbook.tables.table import SEPARATE, TOGETHER, Grid, Left, Range, Row, Table
 from rollbook.tables.vocabulary import mentions
 from rollbook.tables.weights import weighed
@@ -28,7 +28,7 @@ class Reading(NamedTuple):
     inferred: bool
 
 
-def read(grid: Grid) -> list[Reading]:
+def read(grid: Grid, find_die: FindDie) -> list[Reading]:
     if "off" in grid.keys:
         raise Left("It is switched off.")
     if grid.fault:
@@ -38,18 +38,21 @@ def read(grid: Grid) -> list[Reading]:
     rows = layouts.filled(grid)
     try:
         is_even = grid.linked and not grid.keys  # As Dice Roller has it, whatever the headings say.
-        return _readings(grid, (not is_even and weighed(grid, rows)) or layouts.parts(grid, rows))
+        return _readings(find_die, grid, (not is_even and weighed(grid, rows)) or layouts.parts(grid, rows))
     except Left:
         if not grid.linked or grid.keys:
             raise
     told = replace(grid, fenced=True)
     return _readings(
-        told, layouts.parts(told, rows) if layouts.is_numbered(rows) else [layouts.as_list(rows)]
+        find_die, told, layouts.parts(told, rows) if layouts.is_numbered(rows) else [layouts.as_list(rows)]
     )
 
 
-def _readings(grid: Grid, parts: list[Part]) -> list[Reading]:
-    return [_reading(grid, part, is_first=not at, is_alone=len(parts) == 1) for at, part in enumerate(parts)]
+def _readings(find_die: FindDie, grid: Grid, parts: list[Part]) -> list[Reading]:
+    return [
+        _reading(find_die, grid, part, is_first=not at, is_alone=len(parts) == 1)
+        for at, part in enumerate(parts)
+    ]
 
 
 def _spans(part: Part, dice: list[Named], may_overrun: bool) -> list[list[Range]]:
@@ -76,15 +79,17 @@ def _cells(grid: Grid, results: list[Cell]) -> list[list[str]]:
     ]
 
 
-def _reading(grid: Grid, part: Part, is_first: bool, is_alone: bool) -> Reading:
+def _reading(find_die: FindDie, grid: Grid, part: Part, is_first: bool, is_alone: bool) -> Reading:
     if not part.entries:
         raise Left("It has no rows under its headings.", part.row)
-    named = named_dice(grid, part)
+    named = named_dice(grid, part, find_die)
     dice = named or [inferred_dice(grid, part)]
     spans = _spans(part, dice, may_overrun=grid.fenced)
     rows = [Row(span, _cells(grid, entry.results)) for span, entry in zip(spans, part.entries, strict=True)]
     columns = _columns(grid, part)
-    key = sha256(json.dumps([grid.page, dice, columns, part.headings, rows]).encode()).hexdigest()[:12]
+    key = sha256(
+        json.dumps([grid.page, [each[:3] for each in dice], columns, part.headings, rows]).encode()
+    ).hexdigest()[:12]
     title, name, aliases = _names(grid, part, is_first, is_alone)
     choices = [each.dice for each in dice]
     table = Table(

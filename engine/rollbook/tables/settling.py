@@ -1,11 +1,12 @@
 """Settling which dice a table is rolled with. Nothing is guessed: a table that is in doubt is `Left`."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from rollbook.core import limits
 from rollbook.core.errors import clip
-from rollbook.tables import index
+from rollbook.core.rule import Rule
 from rollbook.tables.cells import plain
 from rollbook.tables.coverage import covered, odds_of, ranges_of
 from rollbook.tables.layouts import Part
@@ -14,22 +15,26 @@ from rollbook.tables.ranges import ranges
 from rollbook.tables.table import OPEN, Grid, Left
 from rollbook.tables.vocabulary import folded, means, mentions
 
+FindDie = Callable[[str], Rule[..., Any] | None]
+"""The book's Python rule of some name, if it has one that could be a table's die."""
+
 _COMMON_DICE = (4, 6, 8, 10, 12, 20, 100)
 _AMOUNT = re.compile(r"\W*\d[\d\W]*(\w{1,3}\.?)?|\W*")
 _NAME_THEM = "If it is random, name its dice, as in 'd6 | Weather'."
 
 
-def named_dice(grid: Grid, part: Part) -> list[Named]:
+def named_dice(grid: Grid, part: Part, find_die: FindDie) -> list[Named]:
     """The author's own word comes first, then the table's heading, then the text above it.
 
     Where there is a choice of dice, the largest is first, unless they start at different totals.
     """
-    if not (dice := _said(grid)):
+    if not (dice := _said(grid, find_die)):
         if part.die:
             return [] if part.is_list else [Named(part.die)]
-        dice = _rule_in_heading(grid, part) or _in_heading(part) or _above(grid, part)
+        dice = _rule_in_heading(grid, part, find_die) or _in_heading(part) or _above(grid, part)
         _refuse_picking(grid, dice)
     dice = [_hundreds(part) if re.fullmatch("1?d666", named.dice) else named for named in dice]
+    dice = [named._replace(rule=find_die(named.dice)) for named in dice]
     if len({min(odds_of(named)) for named in dice}) == 1:
         dice.sort(key=lambda named: -max(odds_of(named)))
     return [_with_modifier(part, named) for named in dice[:1]] + dice[1:]
@@ -60,19 +65,19 @@ def _refuse_picking(grid: Grid, dice: list[Named]) -> None:
             )
 
 
-def _said(grid: Grid) -> list[Named]:
+def _said(grid: Grid, find_die: FindDie) -> list[Named]:
     if not (text := grid.keys.get("dice")):
         return []
-    return (not index.book().find_die(text) and dice_in(text)) or [Named(text)]
+    return (not find_die(text) and dice_in(text)) or [Named(text)]
 
 
-def _rule_in_heading(grid: Grid, part: Part) -> list[Named]:
+def _rule_in_heading(grid: Grid, part: Part, find_die: FindDie) -> list[Named]:
     """Only in a fence, and only over the ranges, so that a column of spells is never taken for a rule."""
     over = part.over[0]
     names = (over, re.sub(r"(?i)^roll\s+\((.*)\)$|^roll\s+|\s+roll$", r"\1", over))
     if not grid.fenced or not over or is_dice(over):
         return []
-    return [Named(name) for name in names if index.book().find_die(name)][:1]
+    return [Named(name) for name in names if find_die(name)][:1]
 
 
 def _in_heading(part: Part) -> list[Named]:

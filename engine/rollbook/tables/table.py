@@ -2,10 +2,12 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from rollbook.core.errors import RollbookError
+from rollbook.core.odds import Odds
+from rollbook.core.rule import Rule
 from rollbook.core.values import Token
 
 OPEN = 10**13
@@ -106,3 +108,11 @@ class Table(Token):
     def row_of(self, total: int) -> int:
         """A total past either end, as a modifier may give, takes the row at that end."""
         return self._starts[max(0, bisect_right(self._starts, (total, len(self.rows))) - 1)][1]
+
+
+@lru_cache(maxsize=256)
+def totals(die: Rule[..., Any]) -> Odds[int]:
+    found = die.odds()
+    if not all(type(result) is int for result in found):
+        raise RollbookError(f"A random table needs whole numbers, which {die.name} does not give.")
+    return found

@@ -4,13 +4,12 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rollbook_site.language.folders import OURS, TEMPLATE, THEIRS
+
 if TYPE_CHECKING:  # The command line starts without the engine.
     from rollbook.core.language import Catalogue
 
-OURS = Path(__file__).parent
-TEMPLATE = OURS / "rollbook.pot"
-THEIRS = "locales"
-"""The folder beside `mkdocs.yml` for a book's own catalogues."""
+__all__ = ["OURS", "TEMPLATE", "THEIRS", "catalogue", "into_script"]
 
 
 def catalogue(root: Path, code: str | None) -> "Catalogue":

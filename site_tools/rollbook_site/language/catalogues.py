@@ -14,7 +14,7 @@ from babel.messages import Catalog, Message
 from babel.messages.pofile import PoFileError, read_po
 from babel.numbers import format_percent, get_decimal_symbol, get_group_symbol
 
-from rollbook_site.language import TEMPLATE, THEIRS
+from rollbook_site.language.folders import TEMPLATE, THEIRS
 from rollbook_site.project import ProjectError
 
 if TYPE_CHECKING:

@@ -18,7 +18,6 @@ from rollbook.core.rule import Rule
 from rollbook.core.sheet import Sheet
 from rollbook.entries import publishing
 from rollbook.entries.headings import name_field
-from rollbook.tables import index
 from rollbook.tables.calls import call_of
 from rollbook_site.privacy import fields, scopes
 from rollbook_site.privacy.widgets import values_of
@@ -40,9 +39,9 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
 def _check_marks(keys: list[str]) -> dict[str, Any]:
     """A published table may roll only on others that are published."""
-    for table in map(index.book().by_key, keys):
+    for table in map(library.tables().by_key, keys):
         for mark in (mark for row in table.rows for mark in row.marks()):
-            if (other := call_of(mark, table).table) and other.key not in keys:
+            if (other := call_of(library.tables(), mark, table).table) and other.key not in keys:
                 hidden = f"{other.title!r}, which {other.page} hides"
                 raise RollbookError(f"{table.page}: the table {table.title!r} rolls on {hidden}.")
     return {}
@@ -58,7 +57,7 @@ def _used(trials: Trials) -> dict[Any, str]:
         for name in values_of(trial, "sheet"):
             found.setdefault(sheet := library.find_sheet(name), place)
             found = dict.fromkeys((move.rule for move in sheet.moves.values()), place) | found
-        if trial["ask"] == "tap" and (rule := call_of(trial["spec"]["text"], None).rule):
+        if trial["ask"] == "tap" and (rule := call_of(library.tables(), trial["spec"]["text"], None).rule):
             found.setdefault(rule, place)
     return found
 

@@ -16,10 +16,9 @@ from rollbook.book.widgets.spec import Built, KeyedError, Spec, at
 from rollbook.book.widgets.throw import throw
 from rollbook.core.inputs import Input
 from rollbook.core.language import say
-from rollbook.tables import index
 from rollbook.tables.calls import Way, inputs_of, way_of
 from rollbook.tables.landing import hits
-from rollbook.tables.table import SEPARATE, Grid, Left, Place, Table
+from rollbook.tables.table import SEPARATE, Grid, Left, Place, Table, totals
 
 if TYPE_CHECKING:
     from rollbook.tables.layouts import Part
@@ -50,11 +49,11 @@ def _inputs(table: Table) -> dict[str, Input]:
 
 
 def _way(table: Table, request: Mapping[str, Any]) -> Way:
-    return way_of(table, tuple(read(_inputs(table), request.get("inputs", {})).items()))
+    return way_of(library.tables(), table, tuple(read(_inputs(table), request.get("inputs", {})).items()))
 
 
 def _chances(table: Table, way: Way) -> list[Figure]:
-    odds = index.odds(way.die)
+    odds = totals(way.die)
     weights = [0] * len(table.rows)
     for total, weight in zip(odds.results, odds.weights, strict=True):
         weights[table.row_of(total + way.modifier)] += weight
@@ -64,7 +63,7 @@ def _chances(table: Table, way: Way) -> list[Figure]:
 
 def build(data: Any) -> Built:
     grid = Grid(**data)
-    readings = index.book().read(grid)
+    readings = library.tables().read(grid)
     built = BuiltTable("")
     if isinstance(readings, Left):
         if "off" not in grid.keys and (grid.fenced or grid.keys):
@@ -74,8 +73,8 @@ def build(data: Any) -> Built:
     for number, (table, part, _) in enumerate(readings):
         even = _add(built, table, part)
         spec = Spec({"table": table.key, "part": number}, "table", "part")
-        built.trials.append(taps.trial(index.die(table.dice[0]), "table.roll", spec.data))
-        example = example_dice(hits, {"table": table, "way": way_of(table)})
+        built.trials.append(taps.trial(library.tables().die(table.dice[0]), "table.roll", spec.data))
+        example = example_dice(hits, {"table": table, "way": way_of(library.tables(), table)})
         about = _about(table, even, len(readings) > 1)
         controls = bar(table.title, about, _inputs(table).values(), example, not grid.fenced)
         # Links name a widget by its id and its number, which one kind of table must not shift for another.
@@ -90,7 +89,7 @@ def build(data: Any) -> Built:
 
 def _add(built: BuiltTable, table: Table, part: "Part") -> str:
     """Note a table's cells. Where every row always has the same chance, give that, to be said once."""
-    chances = _chances(table, way_of(table))
+    chances = _chances(table, way_of(library.tables(), table))
     is_fixed = len(table.dice) == 1 and table.modifier is None
     is_even = is_fixed and len({chance.value for chance in chances}) == 1
     has_own_keys = not part.is_list and len(part.over) == len(part.entries[0].keys)
@@ -103,7 +102,7 @@ def _add(built: BuiltTable, table: Table, part: "Part") -> str:
         built.figures.append(chance.at(table.title, f"= {'; '.join(filter(None, map(''.join, row.cells)))}"))
         for mark in row.marks():
             with at("rows", str(entry.row)):
-                tap = taps.built(mark, table)
+                tap = taps.built(library.tables(), mark, table)
             built.taps[mark] = tap.html
             built.trials += tap.trials
             built.warnings += [(("rows", str(entry.row)), text) for _, text in tap.warnings]
@@ -124,12 +123,12 @@ def _about(table: Table, even: str, is_titled: bool) -> Html:
         "span.rb-note",
         is_titled and tag("b", table.title, " "),
         say("{dice}, {chance} each", dice=dice, chance=even) if even else dice,
-        title=library.reading(index.die(table.dice[0])) or None,
+        title=library.reading(library.tables().die(table.dice[0])) or None,
     )
 
 
 def roll(request: dict[str, Any]) -> dict[str, Any]:
-    table = index.book().by_key(request["spec"]["table"])
+    table = library.tables().by_key(request["spec"]["table"])
     way = _way(table, request)
     outcome = throw(hits, {"table": table, "way": way}, request)
     if outcome.need:
@@ -144,5 +143,5 @@ def roll(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def chances(request: dict[str, Any]) -> dict[str, Any]:
-    table = index.book().by_key(request["spec"]["table"])
+    table = library.tables().by_key(request["spec"]["table"])
     return {"chances": [each.text for each in _chances(table, _way(table, request))]}

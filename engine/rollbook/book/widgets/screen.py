@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
+from rollbook.book import library
 from rollbook.book.html.markup import tag
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.core.errors import RollbookError
-from rollbook.tables import index
 
 
 def build(data: Any) -> Built:
@@ -17,7 +17,7 @@ def build(data: Any) -> Built:
     wanted = []
     for number, name in enumerate(names):
         with at("tables", str(number)):
-            table = index.find(name)
+            table = library.tables().find(name)
         wanted.append(
             {"name": name} | ({"page": table.page, "key": table.key, "title": table.title} if table else {})
         )

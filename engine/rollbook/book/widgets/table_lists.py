@@ -2,16 +2,16 @@
 
 from typing import Any
 
+from rollbook.book import library
 from rollbook.book.widgets import taps
 from rollbook.core.errors import RollbookError
-from rollbook.tables import index
 from rollbook.tables.recognising import Reading
 from rollbook.tables.table import Grid, Left, Table
 
 
 def _fault(table: Table) -> str:
     try:
-        built = [taps.built(mark, table) for row in table.rows for mark in row.marks()]
+        built = [taps.built(library.tables(), mark, table) for row in table.rows for mark in row.marks()]
     except RollbookError as error:
         return str(error)
     return " ".join(dict.fromkeys(text for each in built for _, text in each.warnings))
@@ -22,7 +22,7 @@ def _account(reading: Reading) -> dict[str, Any]:
     found = {
         "row": part.row,
         "inferred": inferred,
-        "full_name": index.full_name(table),
+        "full_name": library.tables().full_name(table),
         "fault": _fault(table),
     }
     return table.as_data() | found
@@ -33,12 +33,12 @@ def accounts(request: dict[str, Any]) -> dict[str, Any]:
     return {
         "grids": [
             {"left": str(found)} if isinstance(found, Left) else {"tables": list(map(_account, found))}
-            for _, found in index.book().readings
+            for _, found in library.tables().readings
         ]
     }
 
 
 def named(request: dict[str, Any]) -> dict[str, Any]:
     """The tables in these grids, under their names."""
-    found = (index.book().read(Grid(**grid)) for grid in request["grids"])
+    found = (library.tables().read(Grid(**grid)) for grid in request["grids"])
     return {"tables": [each.table.as_data() for some in found if isinstance(some, list) for each in some]}

@@ -15,6 +15,7 @@ from rollbook.core.language import say
 from rollbook.core.rule import Rule
 from rollbook.tables.calls import Call, Way, call_of
 from rollbook.tables.endless import check
+from rollbook.tables.index import Index
 from rollbook.tables.landing import marked
 from rollbook.tables.table import Table
 
@@ -31,16 +32,16 @@ class Warned(Built):
     warnings: list[tuple[tuple[str, ...], str]] = field(default_factory=list)
 
 
-def built(text: str, home: Table | None, page: str = "") -> Warned:
+def built(index: Index, text: str, home: Table | None, page: str = "") -> Warned:
     """A mark, once it is known to work. One that rolls its own table has that table's button.
 
     A span of Obsidian's that cannot be rolled stays as code.
     """
-    call = Call(text, home, page)
+    call = Call(index, text, home, page)
     if call.fault:
         return Warned(tag("code", text.strip("`")), warnings=[((), call.fault)])
     if call.table:
-        check(call.table)
+        check(index, call.table)
     if home and call.table is home:
         return Warned(tag("em", call.words))
     shown = roll_on(call.text, call, tap(call.words, call.text))
@@ -50,7 +51,7 @@ def built(text: str, home: Table | None, page: str = "") -> Warned:
 def build(data: Any) -> Built:
     """Obsidian's `dice: …`, outside a random table. If it cannot be rolled, it has no markup."""
     try:
-        found = built(data["text"], None, data["page"])
+        found = built(library.tables(), data["text"], None, data["page"])
     except RollbookError as error:
         return Warned("", warnings=[((), str(error))])
     return found if found.trials else replace(found, html="")
@@ -58,7 +59,7 @@ def build(data: Any) -> Built:
 
 def roll(request: dict[str, Any]) -> dict[str, Any]:
     """The spec may say whose dice they are, such as a beast's, for the log."""
-    call = call_of(request["spec"]["text"], None)
+    call = call_of(library.tables(), request["spec"]["text"], None)
     outcome = throw(marked, {"call": call}, request)
     if outcome.need:
         return outcome.reply()
