@@ -43,6 +43,7 @@ def taps(small_rules):
         ("Use a D4, D6 or D8", ["d4", "d6", "d8"]),
         ("d6 - 10 gold; 1 - d6 wolves; 2d6+STR; STR + 1d6; 1d8 x level; 2d6-DEX", []),
         ("1d6/2; d100 / 10; 2d6 × 1.5; 10d10>=8; 3d6! each; 1d6 plus 2; 1d4 + 2nd", []),
+        ("4d6, drop the lowest; 2d6 and use the higher; d20 with advantage; 1d8+1 per level; 1d4k", []),
         ("**2d6** + 3, 1d6 + *2*, 1d4+[level](a.md)", []),
         ("| Axe | Harm d4 |\n|-|-|\n| Big | d10 |", ["d10"]),
         ("# d6\n\n`d6` [d6](d6.md) <a href='x'>d6</a> <!-- d6 -->\n\n```\nd6\n```", []),

@@ -151,6 +151,11 @@ def read(small_rules):
             "<table><tr><th>d2<th>d2<th>A<tr><td rowspan=2>1<td>1<td>a<tr><td>2<td>b<tr><td>2<td>1-2<td>c</table>",
             ["d2*10+d2 11=a 12=b 21..22=c"],
         ),
+        (table("d2 | A | B", "1 | a | b", '2 | " | c'), ["d2 1=a;b 2=a;c"]),
+        (
+            "Roll: <table><tr><th rowspan=2>d2<th colspan=2>Name<tr><th>A<th>B<tr><td>1-2<td>a<td>b</table>",
+            ["d2 1..2=a;b"],
+        ),
         (fence("d6! | A", "1-5 | a", "7+ | b"), ["d6! 1..5=a 7..=b"]),
     ],
 )
@@ -197,6 +202,10 @@ def test_a_random_table_is_read_as_it_is_written(read, convert, text, expected):
         table("Errand", "Fetch", "Mend"),
         table("Errand", "Fetch", "Mend") + "^errands",
         "Roll 2d6 and use the lowest value.\n\n" + numbered("d6 | A", 6),
+        "Roll 2d6:\n\n" + numbered("d6 | A", 6),
+        "## Mood (2d6, take lowest)\n\n" + numbered("d6 | A", 6),
+        numbered("d6 with advantage | A", 6),
+        "Write `<table><tr><td>d2<td>A<tr><td>1-2<td>a</table>`.",
         "Roll twice, and keep the better.\n\n" + numbered("d6 | A", 6),
         "Roll 3d6. Drop the highest die.\n\n" + table("2d6 | A", "2-6 | a", "7-12 | b"),
         table(" | Spruch | Seite", *(f"{n} | Licht | {n}2" for n in range(1, 5))),

@@ -38,8 +38,8 @@ FOLK = """# Folk
   cell
 ^starts
 
-1. north
-2. south ^ways
+> 1. north
+> 2. south ^ways
 
 Unlinked:
 
@@ -181,6 +181,8 @@ def test_a_span_rolls_in_a_heading_but_not_in_a_table_of_keys(built, log):
 
 def test_tags_are_not_shown_and_a_list_that_nothing_rolls_stays_a_list(built):
     assert not re.search(r"\^(kin|main|starts|ways|spare|gap)", built("Folk"))
+    assert re.search(r'data-at="0.1 0.1.0">\s*in a cell', built("Folk"))
+    assert re.search(r'data-at="0.1 0.1.0">\s*south', built("Folk"))
     assert "<li>two</li>" in built("Folk")
 
 

@@ -23,6 +23,11 @@ _WENT_BEFORE = re.compile(
     rf"(?:[\w)%]\+|[\w)%]{_SPACE}\+{_SPACE}|[×÷^±]{_SPACE}?|[\d)]{_SPACE}?[-–−*xX]{_SPACE}?|[\w)]{_SPACE}[*xX]{_SPACE}"
     r"|[\w#\\@&=]|\w[-.]|[^\W\d]/)$"
 )
+_CHANGED = re.compile(rf"(?i),?{_SPACE}\(?(?:explod|re-?roll|open.ended|with (?:dis)?advantage)")
+_PICKED = re.compile(
+    rf"(?i),?(?:{_SPACE}\(?(?:and|then|the|only|two|three|\d|(?:keep|drop|discard|tak|us|pick)\w*))*"
+    rf"{_SPACE}\(?(?:(?:high|low)e(?:r|st)|best|worst)\b"
+)
 _CODES = re.compile(rf"\b[A-Z]\d{{1,2}}(?:[,/]?{_SPACE}*\b[A-Z]\d{{1,2}}\b)+")
 """A row of saves or of rooms, such as `D12 W13 P14`."""
 
@@ -40,7 +45,7 @@ def may_have_dice(text: str) -> bool:
 def _patterns(letters: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """Some dice, and the longest stretch of arithmetic on dice and numbers."""
     die = rf"(?:[1-9]\d{{0,2}})?[{letters}](?:[1-9]\d{{1,3}}|[2-9]|%|(?<=\d.)F)"
-    pool = rf"{die}(?:k[hl]?\d{{0,2}}|d[hl]\d{{0,2}}|!(?=[-+−]\d))?(?:(?![\w%])|(?={_UNIT}))"
+    pool = rf"{die}(?:k[hl]\d{{0,2}}|k\d\d?|d[hl]\d{{0,2}}|!(?=[-+−]\d))?(?:(?![\w%])|(?={_UNIT}))"
     term = rf"\(?(?:{pool}|{_NUMBER}(?:(?!\w)|(?={_UNIT}|[pgs]\b|{_TIMES})))\)?"
     tight = rf"{die}(?=[xX]\d)"
     step = rf"{_SPACE}?(?:[-–+−]|{_TIMES}){_SPACE}?"
@@ -60,12 +65,16 @@ def rolls_in(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
     rolls = []
     for found in stretch.finditer(near):
         first, last = _without_spare_brackets(found)
-        written, before, after = near[first:last], near[max(first - 12, 0) : first], near[last : last + 30]
+        written, before, after = near[first:last], near[max(first - 12, 0) : first], near[last : last + 40]
         if not die.search(written) or first + left < start or last + left > end:
             continue
         if _WENT_BEFORE.search(before) or _GOES_ON.match(after) or any(first in row for row in codes):
             continue
-        if not _has_a_dash(written, after) and (roll := _as_notation(written)):
+        if (
+            not _has_a_dash(written, after)
+            and not _is_changed_in_words(written, after)
+            and (roll := _as_notation(written))
+        ):
             rolls.append((first + left - start, last + left - start, roll))
     return rolls
 
@@ -87,6 +96,14 @@ def _has_a_dash(written: str, after: str) -> bool:
     if not re.search(r"\s[-–]\s[\d,]+$", written) or not word:
         return False
     return not is_measure(word[1]) or bool(re.fullmatch(_COINS, word[1], re.IGNORECASE))
+
+
+def _is_changed_in_words(written: str, after: str) -> bool:
+    """As in `4d6, drop the lowest`, `d20 with advantage` and `1d8+1 per level`."""
+    if re.search(r"[+−]\s?\d+$", written) and re.match(rf"/[^\W\d]{{2}}|{_SPACE}per\b", after):
+        return True
+    is_several = re.match(r"(?:[2-9]|\d\d)\D", written)
+    return bool(_CHANGED.match(after) or (is_several and _PICKED.match(after)))
 
 
 def _as_notation(written: str) -> str:

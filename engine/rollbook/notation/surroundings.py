@@ -29,6 +29,7 @@ _DICE_TALK = re.compile(
     r"|over|under|above|below|rounded|rounding|kept|keep|drop|dropped|take|pick|count|counting|add|added|sum"
     r"|ace|acing|wild|open|burst|boon|bane|edge|raise|hit|miss|match|pair|set|run|crit|fumble|botch|again|each"
     r"|per|but|except|unless|versus|vs|odd|even|only|no|not|without|bonus|penalty|penaltie|mod|modifier|digit"
+    r"|cascade|unique|duplicate|repeat|chain|bump|flip|swap|spread|straight|triplet|twin|shift|result|value"
     r"|die|dice|face|thrice|quarter|third|square|cube|cubed|cap|capped|score|percent|zero|one|two|three|four"
     r"|five|six|seven|eight|nine|ten|twelve|twentie|dozen|hundred|thousand|million)(?:e?s|e?r|e?st)?"
 )

@@ -61,6 +61,7 @@ class Part(NamedTuple):
 
 Cells = Sequence[Cell]
 _BOLD = re.compile(r"(\*\*|__)[^*_]+\1|<(b|strong)>[^<]+</\2>")
+_DITTO = ('"', "〃", "''", "”")
 _OPEN = (",", ";", ":")
 
 
@@ -71,7 +72,7 @@ def filled(grid: Grid) -> list[Cells]:
     for r, row in enumerate(grid.rows):
         cells.append([])
         for c, written in enumerate([*row, *[""] * (width - len(row))]):
-            if written == ABOVE and r and (r > 1 or grid.is_html):
+            if written in (ABOVE, *_DITTO) and r and (r > 1 or grid.is_html):
                 cells[r].append(Cell("", (r, c), part_of=cells[r - 1][c].whole))
             elif written == BESIDE and c:
                 cells[r].append(Cell("", (r, c), part_of=cells[r][c - 1].whole))
@@ -180,6 +181,8 @@ def _down(rows: list[Cells], in_any_column: bool) -> list[Part]:
     if len(rows[0]) < 2:
         return []
     head, body = (_blank(rows[0]), rows) if rows[0][0].ranges else (rows[0], rows[1:])
+    if body and body[0][0].part_of == head[0]:  # Headings on two rows, of which the lower is the nearer.
+        head, body = [cell.whole for cell in body[0]], body[1:]
     numbered = {at: column for at, column in enumerate(zip(*body, strict=True)) if _are_keys(column)}
     # Beside a column of levels, "Hit dice (d8)" is no roll.
     is_ladder = 0 in numbered and mentions("ladder", head[0].text)

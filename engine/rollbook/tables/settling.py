@@ -32,7 +32,7 @@ def named_dice(grid: Grid, part: Part, find_die: FindDie) -> list[Named]:
         if part.die:
             return [] if part.is_list else [Named(part.die)]
         dice = _rule_in_heading(grid, part, find_die) or _in_heading(part) or _above(grid, part)
-        _refuse_picking(grid, dice)
+        _refuse_picking(grid, part, dice)
     dice = [_hundreds(part) if re.fullmatch("1?d666", named.dice) else named for named in dice]
     dice = [named._replace(rule=find_die(named.dice)) for named in dice]
     if len({min(odds_of(named)) for named in dice}) == 1:
@@ -46,21 +46,23 @@ def _hundreds(part: Part) -> Named:
     return Named(one_die(666) if is_plain else "d6*100+d6*10+d6")
 
 
-def _refuse_picking(grid: Grid, dice: list[Named]) -> None:
+def _refuse_picking(grid: Grid, part: Part, dice: list[Named]) -> None:
     """Above a d6 table, "roll 2d6 and use the lowest" changes every chance."""
-    sides = {found[1] for named in dice if (found := re.fullmatch(r"\d*d(\d+)", named.dice))}
+    if not (sides := "|".join(found[1] for each in dice if (found := re.fullmatch(r"\d*d(\d+)", each.dice)))):
+        return
     lead = plain(grid.lead)
-    for sentence in re.split(r"(?<=[.!?]) ", lead) if sides and mentions("roll", lead) else ():
-        named = [each.dice.removeprefix("1") for each in dice_in(sentence)]
-        pools = [each for each in named if re.fullmatch(rf"\d+d(?:{'|'.join(sides)})", each)]
-        is_other = any(each not in [own.dice for own in dice] for each in pools)
-        is_twice = mentions("twice", sentence) and mentions("roll", sentence)
-        is_near = lead.endswith(sentence) or mentions("table", sentence)
-        if (is_other and mentions("picking", lead)) or (
-            is_near and is_twice and mentions("picking", sentence)
-        ):
+    sentences = re.split(r"(?<=[.!?]) ", lead) if mentions("roll", lead) else []
+    for text in [*sentences, *map(plain, grid.headings[:1]), *part.over]:
+        named = {each.dice for each in dice_in(text)} - {each.dice for each in dice}
+        has_more = any(re.fullmatch(rf"(?!1d)\d+d(?:{sides})", each) for each in named)
+        is_told = mentions("roll", text) and (text in sentences[-1:] or mentions("table", text))
+        is_picked = mentions("picking", text) and mentions("twice", text) and (is_told or text in part.over)
+        if has_more:  # Two dice may well be for two columns.
+            is_bare = is_told and len(part.headings) == 1 and len(text.split()) < 4
+            is_picked = is_bare or mentions("picking", lead if text in sentences else text)
+        if is_picked:
             raise Left(
-                f"The text above it may pick among several dice: {clip(sentence)!r} "
+                f"The words above it may pick among several dice: {clip(text)!r}. "
                 "Say which roll is meant, as in <!-- rollbook: dice: 2d6kl1 -->."
             )
 

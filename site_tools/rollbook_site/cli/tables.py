@@ -28,7 +28,7 @@ def _entries() -> list[dict[str, Any]]:
     for each in found:
         reading: dict[str, Any] = next(readings) if each.grid else {"left": each.fault or _OFF}
         if "left" in reading:
-            why = f"{reading['left']} {each.fault}".strip() if each.grid else reading["left"]
+            why = f"{each.fault} {reading['left']}".strip() if each.grid else reading["left"]
             entries.append({"page": each.page, "line": each.lines[0], "left": why})
         for table in reading.get("tables", ()):
             dice = " or ".join(reversed(table["dice"]))

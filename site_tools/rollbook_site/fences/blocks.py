@@ -210,9 +210,9 @@ def _list(lines: Sequence[str], here: Block) -> tuple[int, Block | None]:
 
 
 def _html_tables(lines: Sequence[str], here: Block, in_html: bool) -> Iterator[Block]:
-    """Those that open on this line, if it is a line of HTML."""
+    """Those that open on this line, outside code and comments."""
     line = lines[here.start]
-    if not re.match(r"[ >]*<(?!!--|code)", line) or not _HTML_TABLE.search(line):
+    if not (first := _HTML_TABLE.search(line)) or re.search("`|<!--|<code", line[: first.start()]):
         return
     if not in_html and _is_code(lines, here.start, len(line) - len(line.lstrip())):
         return

@@ -76,6 +76,8 @@ class _Blocks(Preprocessor):
             start = starts[block.start] + block.column
             if start < at or (shown := self._shown(page, block, lines)) is None:
                 continue
+            if not shown[-1].strip(" >") and not "".join(lines[block.end : block.end + 1]).strip():
+                shown.pop()  # At the end of a quote, Markdown would take it for a row.
             kept += [text[at:start], "\n".join(shown)]
             at = start + len(block.html) if block.html else starts[block.end] - 1
         return "".join([*kept, text[at:]]).split("\n")
