@@ -119,7 +119,7 @@ def test_every_page_fits_a_phone_and_meets_wcag_in_both_themes(page, book_url, a
         use_every_widget(page)
         sideways = page.evaluate(
             """[document.documentElement, ...document.querySelectorAll("article *")]
-                .filter((box) => box.scrollWidth > box.clientWidth + 1 && !box.querySelector(":scope > table, :scope > * > table") && !box.matches("pre > code")
+                .filter((box) => box.scrollWidth > box.clientWidth + 1 && !box.querySelector(":scope > table, :scope > * > table") && !box.matches("pre > code, .rb-editor > *")
                     && (box == document.documentElement || /auto|scroll/.test(getComputedStyle(box).overflowX)))
                 .map((box) => box.outerHTML.slice(0, 80))"""
         )

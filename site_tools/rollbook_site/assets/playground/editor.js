@@ -28,7 +28,7 @@ export async function editorFor(placeholder, label, onUpdate) {
   core.languageMap.python = { comments: { line: "#" }, autoIndent: [opensBlock] };
   const editor = core.editorFromPlaceholder(
     placeholder,
-    { language: "python", tabSize: 4, wordWrap: true },
+    { language: "python", tabSize: 4 },
     commands.editorCommands(commands.defaultKeymap),
     commands.editHistory(),
   );
