@@ -206,6 +206,7 @@ def test_what_c519b94_stored_opens_whole(page, sheets_url):
     page.goto(sheets_url + STORED["links"]["trek"])
     expect(zoe.status).to_contain_text("this copy is the same")
     zoe.characters.select_option(label="Unnamed")
+    zoe.settle()
     zoe.play("hit-key", "pays 1 point")
 
     page.goto(sheets_url + "log/")
