@@ -1,9 +1,10 @@
 """A draft: the text of a rule file, loaded beside a book's rules without touching them.
 
-It imports its own copy of whatever it needs, so nothing that it adds or changes outlives it.
+It imports its own copy of any that it needs, so what it adds to those rules, or changes, goes with it.
 """
 
 import ast
+import io
 import linecache
 import os
 import sys
@@ -46,7 +47,7 @@ class Draft:
         self._module.__package__ = getattr(home, "__package__", library.PACKAGE)
         # What is known of a function is filed under its path, so each draft has its own.
         self._module.__file__ = self._path = os.path.join(folder, f"{next(_serials)}-{FILE}")
-        linecache.cache[self._path] = len(code), None, code.splitlines(keepends=True), self._path
+        linecache.cache[self._path] = len(code), None, io.StringIO(code, newline=None).readlines(), self._path
         self.in_force = Variant({}, lambda: self._load(code, whole)).in_force
 
     def _load(self, code: str, whole: bool) -> None:
