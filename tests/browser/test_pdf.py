@@ -25,6 +25,7 @@ nav:
   - Bestiaire: [loup.md, ours.md]
   - notes.md
   - mj/secrets.md
+  - verrou.md
 """
 RULES = """\
 from rollbook import Dice, rule
@@ -51,6 +52,7 @@ PAGES = {
     "ours.md": "Il grogne.\n",
     "notes.md": "# Notes\n\nSecretDuMeneur\n",
     "mj/secrets.md": "# Secrets\n\nSecretDuMeneur\n",
+    "verrou.md": '# Verrou\n\n<input type="password">\n',
     "tout.md": "```whole-book\nexcept: [mj, ancien/*]\n```\n",
     "brouillon.md": "# Brouillon\n",
     "carte.svg": '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><text y="5" font-size="1">Carte</text></svg>',
@@ -103,6 +105,7 @@ def test_it_writes_one_file_and_names_what_it_left_out(printed, pdf, texts):
     assert list(file.parent.iterdir()) == [file]
     assert f"{len(pdf.pages)} pages of A5" in said
     assert "--also: mj/secrets.md\n" in said
+    assert "locks them: verrou.md\n" in said
     assert "matches no page with: ancien/*\n" in said
     assert said.rstrip().endswith(": brouillon.md")
     assert not pages_with(texts, "SecretDuMeneur")
