@@ -163,6 +163,8 @@ class RollbookPlugin(BasePlugin[Settings]):
         with failing_the_build():
             self.book.check()
             self._gather([file.page for file in files.documentation_pages() if file.page])
+        for remark in self.book.estimates:
+            _LOG.info(remark)
         for warning in self.book.warnings:
             _LOG.warning(warning)
         self.print_pages, self.drawn = {}, {}

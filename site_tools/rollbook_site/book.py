@@ -4,22 +4,24 @@ import html
 import json
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import rollbook
 from rollbook.book.html.tappable import TRIAL
 from rollbook.book.library import GAMES
 from rollbook.book.rule_files import rule_files
 from rollbook.core import language
 from rollbook.core.cache import Cache
 from rollbook.core.errors import RollbookError
-from rollbook.entries.files import SUFFIXES, data_files
+from rollbook.entries.files import SUFFIXES
 from rollbook_site import browser, screens
-from rollbook_site.browser.archive import fingerprint, write_folder
+from rollbook_site.browser.archive import write_folder
 from rollbook_site.contents import contents, fence_requests
 from rollbook_site.fences.page import Page
 from rollbook_site.house import House, first_requests
+from rollbook_site.kept import ENGINE as ENGINE
+from rollbook_site.kept import Kept, version_of
 from rollbook_site.look import themes
 from rollbook_site.privacy.account import Item
 from rollbook_site.privacy.demands import Demands
@@ -27,7 +29,6 @@ from rollbook_site.privacy.widgets import Asking
 from rollbook_site.rules import Rules
 from rollbook_site.whole_book import Chapter
 
-ENGINE = Path(rollbook.__file__).parent
 _REPLY_BYTES = 100_000_000
 _NEEDS_PYTHON = re.compile(r"<rollbook-(?!log|entries)")
 
@@ -53,6 +54,9 @@ class Book:
         self._house = House()
         self._version = ""
         self._replies: Cache[dict[str, Any]] = Cache(_REPLY_BYTES)
+        self._kept = Kept()
+        self._doubts: list[str] = []
+        """What the check on exact odds has found wrong with Rollbook."""
         self._pages: list[Page] = []
         self._tables: list[dict[str, Any]] = []
         self._faults: list[str] = []
@@ -63,19 +67,18 @@ class Book:
 
     def open(self, folder: Path | None) -> None:
         """Start a build. The last one's process and replies are kept if nothing that it read has changed."""
-        roots = [ENGINE, folder] if folder else [ENGINE]
-        files = (root / name for root in roots for name in (*rule_files(root), *data_files(root)))
-        read = {str(path): path.read_bytes() for path in files} if self.serving else {}
-        version = fingerprint(read, json.dumps(language.chosen()))
-        self.is_fresh = False
-        if version != self._version or not self.serving:
+        version, self.is_fresh = version_of(folder), False
+        if (version, folder) != (self._version, self._rules.folder) or not self.serving:
             self._version = version
             self._restart(folder)
 
     def _restart(self, folder: Path | None) -> None:
         self._rules.close()
-        self._rules = Rules(folder, language=language.chosen(), pages=lambda: self._contents)
-        self._replies, self.is_fresh = Cache(_REPLY_BYTES), True
+        self._doubts = []
+        self._rules = Rules(
+            folder, language=language.chosen(), pages=lambda: self._contents, warn=self._doubts.append
+        )
+        self._replies, self._kept, self.is_fresh = Cache(_REPLY_BYTES), Kept(), True
         self._rules.start()
 
     def begin(self, sources: Mapping[str, str], plain_tables: bool, fences: Collection[str] = ()) -> bool:
@@ -88,25 +91,33 @@ class Book:
         if not self.is_fresh and self._tables != self._read_tables():
             self._restart(self._rules.folder)
         self._pages, self._faults, self._published = [], [], None
-        ahead = fence_requests(sources.values(), fences) if self.is_fresh else []
-        self._rules.foresee([*self._naming(), *first_requests(sources.values()), *ahead])
         error = self._rules.load()
         self._loaded, self._halted = not error, False
         self._tables = self._read_tables()
         if error:
             self._fail(error)
+        ahead = []
+        if self.is_fresh:
+            self._kept = Kept(partial(self._basis, self._contents["grids"], self._tables))
+            likely = [*first_requests(sources.values()), *fence_requests(sources.values(), fences)]
+            self._rules.foresee(ahead := [request for request in likely if request not in self._kept])
         house = House(sources.values(), self._ask)
         if self.is_fresh or not house.is_like(self._house):
             self._house, self.is_fresh = house, True
         return bool(ahead)
 
-    def _naming(self) -> list[dict[str, Any]]:
-        """The request that names the pages' tables, if they have any."""
-        grids = self._contents["grids"]
-        return [{"ask": "tables.named", "grids": grids}] if grids else []
-
     def _read_tables(self) -> list[dict[str, Any]]:
-        return [table for request in self._naming() for table in self._ask(request).get("tables", [])]
+        grids = self._contents["grids"]
+        return list(self._ask({"ask": "tables.named", "grids": grids}).get("tables", []) if grids else [])
+
+    def _basis(self, grids: list[dict[str, Any]], tables: list[dict[str, Any]]) -> object:
+        """A link may come to mean a grid that does not roll, and those in HTML are numbered last."""
+        if self._doubts or self._rules.has_been_stopped or version_of(self._rules.folder) != self._version:
+            return None
+        loaded = self._rules.ask({"ask": "basis"})
+        tagged = [(each["page"], each["anchor"]) for each in grids if each["anchor"]]
+        in_html = [(each["page"], each["rows"]) for each in grids if each["is_html"]]
+        return None if "error" in loaded else [self._version, loaded, tables, tagged, in_html]
 
     def _fail(self, message: str) -> None:
         if not self.serving:
@@ -118,10 +129,17 @@ class Book:
         key = json.dumps(request)
         if self._halted:
             return {"html": "", "figures": [], "trials": []}
-        reply = self._replies.get(key) or self._rules.ask(request)
+        if not (reply := self._replies.get(key) or self._kept.get(request)):
+            reply = self._rules.ask(request)
+            # The rules come to know a table that a page only includes by being asked for it.
+            if all(map(self._is_named, reply.get("tables", ()))):
+                self._kept.add(request, reply)
         # The build has failed, and should not wait as long again for each fence that uses the same rule.
         self._halted = "ended" in reply and not self.serving
         return self._replies.keep(key, reply, len(key) + len(reply.get("html", "")) * 2)
+
+    def _is_named(self, table: dict[str, Any]) -> bool:
+        return any(table["key"] == each["key"] for each in self._tables)
 
     def page(self, name: str, source: str, url: str) -> Page:
         self._pages.append(
@@ -152,7 +170,12 @@ class Book:
 
     @property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(warning for page in self._pages for warning in page.warnings))
+        return list(dict.fromkeys([*self._doubts, *(each for page in self._pages for each in page.warnings)]))
+
+    @property
+    def estimates(self) -> list[str]:
+        """Where exact odds were tried for in vain, and why."""
+        return list(dict.fromkeys(remark for page in self._pages for remark in page.remarks))
 
     def gathered(self, chapter: Chapter, chapters: Sequence[Chapter]) -> str:
         """A page's content, with the tables that its referee's screens show."""
@@ -174,6 +197,7 @@ class Book:
 
     def check(self) -> None:
         """Report the faults of every page, now that all are converted."""
+        self._kept.save()
         if errors := "\n".join(error for page in self._pages for error in page.errors if self._loaded):
             if not self.serving:
                 raise RollbookError(errors)

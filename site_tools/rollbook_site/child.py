@@ -1,7 +1,8 @@
 """The process in which rules run on the host.
 
 Its first line of input says what to load. Each later one is a list of requests, which get a line of reply
-each, or else what the book's pages hold.
+each and in order, or else what the book's pages hold. It says which request of the list it is `at`, in case
+that one is its end.
 """
 
 import faulthandler
@@ -12,6 +13,7 @@ import sys
 import threading
 import time
 import traceback
+from functools import partial
 from typing import Any
 
 MEMORY_BYTES = 900_000_000
@@ -83,8 +85,9 @@ def main() -> None:
 
     gc.disable()  # Importing makes many objects, and no garbage.
     from rollbook import RollbookError
-    from rollbook.book import library, requests
+    from rollbook.book import jobs, library, requests
     from rollbook.core import language, limits, progress
+    from rollbook_site import basis, cores
 
     gc.freeze()
     gc.enable()
@@ -99,9 +102,25 @@ def main() -> None:
 
     messages = map(json.loads, sys.stdin)
     known_pages: Any = {}
+    own_process = os.getpid()
+
+    def starting(index: int) -> None:
+        watchdog.wind()
+        send({"at": index})
+
+    def answer(request: dict[str, Any]) -> dict[str, Any]:
+        if request["ask"] == "basis":
+            return basis.answer(imported)
+        if request["ask"].startswith("privacy."):
+            from rollbook_site.privacy import questions
+
+            return questions.answer(request)
+        return requests.answer(request)
 
     def pages() -> Any:
         if not known_pages:
+            if os.getpid() != own_process:
+                os._exit(0)  # It is a helper, and this job is left to the process that can ask.
             send({"wants_pages": True})
             known_pages.update(next(messages))
         return known_pages
@@ -113,26 +132,22 @@ def main() -> None:
     watchdog.start()
     watchdog.wind()
     progress.listen(report)
+    imported = set(sys.modules)
+    machine = cores.Cores(cores.core_count(), partial(basis.libraries, imported))
     try:
         library.load(start["folder"], pages=pages if start["has_pages"] else None)
     except RollbookError as error:
         return send({"error": str(error), "ended": True})
     send({})
+    jobs.spread = machine.spread
     watchdog.rest()
     for message in messages:
         if isinstance(message, dict):
             known_pages.update(message)
             continue
-        for request in message:
-            watchdog.wind()
-            if request["ask"].startswith("privacy."):
-                from rollbook_site.privacy import questions
-
-                reply = questions.answer(request)
-            else:
-                reply = requests.answer(request)
-            watchdog.rest()
+        for reply in machine.spread([jobs.Job(partial(answer, each)) for each in message], starting):
             send(reply)
+        watchdog.rest()
     return None
 
 

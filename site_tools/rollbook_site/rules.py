@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
@@ -21,7 +22,8 @@ _PATIENCE_SECONDS = 12
 class Rules:
     """`engine` is a folder to import `rollbook` from, in place of the installed one.
 
-    `pages` gives what the book's pages hold, and is called only if the rules come to need that.
+    `pages` gives what the book's pages hold, and is called only if the rules come to need that. `warn` is
+    told of each fault that the check on exact odds finds in Rollbook.
     """
 
     def __init__(
@@ -31,8 +33,11 @@ class Rules:
         progress: Callable[[str], None] = lambda text: None,
         language: Mapping[str, Any] = {},
         pages: Callable[[], dict[str, Any]] | None = None,
+        warn: Callable[[str], None] = lambda text: print(f"rollbook: {text}", file=sys.stderr),
     ) -> None:
         self.folder = folder
+        self.has_been_stopped = False
+        self._warn = warn
         self._language = language
         self._pages = pages
         self._engine = engine
@@ -41,6 +46,9 @@ class Rules:
         self._lines: SimpleQueue[str] = SimpleQueue()
         self._failure: str | None = None
         self._is_loading = self._has_pages = False
+        self._sent: list[str] = []
+        self._at = 0
+        """Which of the requests that were last sent the child is working on."""
         self._coming: deque[str] = deque()
         self._come: dict[str, dict[str, Any]] = {}
 
@@ -77,12 +85,11 @@ class Rules:
         self._send({"folder": folder, "language": self._language, "has_pages": bool(self._pages)})
 
     def foresee(self, requests: Iterable[dict[str, Any]]) -> None:
-        """Have a new child work on these while the caller goes on. One that is never asked has no effect."""
+        """Have the child work on these while the caller goes on. One that is never asked has no effect."""
         unlike = {json.dumps(request): request for request in requests}
-        if unlike and self._is_loading and not self._coming:
+        if unlike and not self._coming and not self.load():
             self._send_pages()  # Nobody may be listening when the child comes to want them.
-            self._send(list(unlike.values()))
-            self._coming.extend(unlike)
+            self._send_requests(unlike)
 
     def load(self) -> str | None:
         """Wait for the rules to load, and say why they do not if they do not."""
@@ -99,11 +106,17 @@ class Rules:
             if error := self.load():
                 return {"error": error}
             if not self._coming:
-                self._send([request])
-                self._coming.append(key)
-            answered = self._coming.popleft()
-            self._come[answered] = self._receive()
+                self._send_requests({key: request})
+            answered, reply = self._coming.popleft(), self._receive()
+            self._come[self._sent[self._at] if "ended" in reply else answered] = reply
+        for fault in self._come[key].get("faults", ()):
+            self._warn(fault)
         return self._come.pop(key)
+
+    def _send_requests(self, requests: dict[str, dict[str, Any]]) -> None:
+        self._send(list(requests.values()))
+        self._sent, self._at = list(requests), 0
+        self._coming.extend(requests)
 
     def _send_pages(self) -> None:
         if self._pages and not self._has_pages:
@@ -127,10 +140,13 @@ class Rules:
             reply: dict[str, Any] = json.loads(line) if line else {"error": cause, "ended": True}
             if "progress" in reply:
                 self._progress(reply["progress"])
+            elif reply.keys() == {"at"}:
+                self._at = reply["at"]
             elif "wants_pages" in reply:
                 self._send_pages()
             elif "busy" not in reply:
                 if reply.get("ended"):
+                    self.has_been_stopped = True
                     self.close()
                 return reply
 

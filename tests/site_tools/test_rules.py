@@ -108,7 +108,10 @@ def test_a_rule_stuck_in_one_operation_is_stopped(load, monkeypatch):
     assert "no answer in 1 seconds" in roll(rules, "huge")
 
 
-def test_foreseen_requests_are_answered_once_in_any_order_and_one_never_asked_has_no_effect(load, capfd):
+def test_foreseen_requests_are_answered_once_in_any_order_and_one_never_asked_has_no_effect(
+    load, capfd, monkeypatch
+):
+    monkeypatch.setenv("ROLLBOOK_CORES", "1")
     crash = "\n@rule\ndef crash(dice):\n    import signal\n    signal.raise_signal(signal.SIGTERM)\n"
     rules = load(game=POOL.replace("    return", "    print(pool)\n    return") + crash)
     asked = [("hit", {"pool": 1}), ("hit", {"pool": 2}), ("crash", {}), ("hit", {"pool": 3})]

@@ -2,10 +2,12 @@
 
 import importlib
 import json
+import warnings
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from rollbook.book import library
+from rollbook.book import best_odds, library
+from rollbook.book.hurrying import at_pace
 from rollbook.core.errors import RollbookError, explain
 from rollbook.core.remembering import Shelf, remembering
 
@@ -58,6 +60,8 @@ _HANDLERS = {
 _MEMORY: Shelf = {}
 """Safe to keep between requests, because a changed rule means a new process or a new worker."""
 
+FAULT = "Rollbook's check found a fault in Rollbook"
+"""How that warning begins."""
 
 FENCES = [ask.removeprefix("fence.") for ask in _HANDLERS if ask.startswith("fence.")]
 MARKS = [ask.removeprefix("mark.") for ask in _HANDLERS if ask.startswith("mark.")]
@@ -67,16 +71,34 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     """A failure is a reply too: `error` says why, and `path` leads to the fence's key that caused it.
 
     `plain` says it in a player's words. The reply to a fence or a mark names the modules that it `uses`.
-    Any request may have `house`, the constants that are changed for it.
+    Any request may have `house`, the constants that are changed for it, and a `pace` from `hurrying.py`.
+    For the author, a reply may have the `reason` for an estimate, and `faults` that the check found.
     """
+    best_odds.reasons.clear()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", FAULT)
+        reply = _reply(request)
+    for each in caught:
+        if str(each.message).startswith(FAULT):
+            reply.setdefault("faults", []).append(str(each.message))
+        else:
+            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
+    return reply | {"reason": best_odds.reasons[0]} if best_odds.reasons else reply
+
+
+def _reply(request: dict[str, Any]) -> dict[str, Any]:
     module, name = _HANDLERS[request["ask"]].split(".")
     handler = getattr(importlib.import_module(f"rollbook.book.widgets.{module}"), name)
     library.used.clear()
+
+    def handled() -> dict[str, Any]:
+        if request["ask"].startswith(("fence.", "mark.", "span.")):
+            return dict(vars(handler(request["spec"])), uses=sorted(library.used))
+        return dict(handler(request))
+
     try:
         with remembering(_MEMORY), _under(request.get("house")):
-            if request["ask"].startswith(("fence.", "mark.", "span.")):
-                return dict(vars(handler(request["spec"])), uses=sorted(library.used))
-            return dict(handler(request))
+            return at_pace(request["pace"], handled) if "pace" in request else handled()
     except Exception as error:  # Not ours if it is from an author's __str__, converter or dataclass.
         from rollbook.book.reader_errors import for_reader
 

@@ -66,7 +66,10 @@ def _add_odds(odds: argparse.ArgumentParser) -> None:
             name, metavar=metavar, action="append", default=[], nargs=nargs, const=bare, help=text
         )
     odds.add_argument("--near", metavar="FIGURE", help="mark the setting that is nearest to this: 65%%")
-    odds.add_argument("--exact", action="store_const", const="yes", help="refuse, rather than estimate")
+    manner = odds.add_mutually_exclusive_group()
+    manners = {"--exact": "refuse, rather than estimate", "--estimate": "roll, with no try for exact odds"}
+    for name, text in manners.items():
+        manner.add_argument(name, action="store_const", const="yes", help=text)
     form = odds.add_mutually_exclusive_group()
     for name in ("json", "csv"):
         form.add_argument(

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import sys
 import textwrap
 from argparse import Namespace
 from pathlib import Path
@@ -16,7 +17,7 @@ from rollbook_site.rules import Rules
 
 BAR_WIDTH = 40
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_FENCE_KEYS = ("chance", "mean", "median", "of", "given", "exact")
+_FENCE_KEYS = ("chance", "mean", "median", "of", "given", "exact", "estimate")
 _SET = "set "
 
 
@@ -97,9 +98,12 @@ def run_odds(arguments: Namespace) -> str:
         _settings(side if side and side[0].startswith(_SET) else side[1:])
     asked = {"keys": keys, "form": arguments.form, "near": arguments.near, "versus": versus}
     reply = _ask(_request("odds", arguments) | asked)
+    reason = reply.get("reason") and f"Why this is an estimate: {reply['reason']}"
     if arguments.form:
+        if reason:
+            print(reason, file=sys.stderr)
         return json.dumps(reply["data"]) if arguments.form == "json" else _csv(reply["data"])
-    return "\n\n".join(map(_text, filter(None, reply["parts"])))
+    return "\n\n".join(map(_text, filter(None, [*reply["parts"], reason])))
 
 
 def run_roll(arguments: Namespace) -> str:

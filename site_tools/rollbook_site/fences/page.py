@@ -26,7 +26,8 @@ class Page:
     """`source` is the file as its author sees it. A wrong fence is shown in the page, and in `errors`.
 
     `neighbours` are the names by which a wiki link would know the book's pages. `linked` are this page's
-    `^tags` that something rolls. `warnings` are of faults that do not stop a build.
+    `^tags` that something rolls. `warnings` are of faults that do not stop a build, and `remarks`
+    are of no fault.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Page:
     neighbours: Collection[str] = ()
     linked: Collection[str] = ()
     warnings: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     trials: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
@@ -84,6 +86,8 @@ class Page:
             return {"error": message, "html": f'<span class="rb-error">{html.escape(message)}</span>'}
         for keys, text in reply.get("warnings", ()):
             self.warnings.append(f"{self._place(line(), lines.get(tuple(keys), 0))}: {text}")
+        if "reason" in reply:
+            self.remarks.append(f"{self._place(line())} is an estimate: {reply['reason']}")
         self.figures += map(Figure._make, reply["figures"])
         if reply["trials"]:
             place = self._place(line())

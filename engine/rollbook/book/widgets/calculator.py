@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rollbook.book.best_odds import best_odds
+from rollbook.book.best_odds import MANNER_KEYS, best_odds, manner_of
 from rollbook.book.html import forms
 from rollbook.book.html.markup import Html, button, join, tag, widget
 from rollbook.book.html.overlay import overlay
@@ -16,7 +16,7 @@ from rollbook.core.odds import Odds
 from rollbook.notation import notation
 
 MOST_LINES = 8
-_KEYS = ("dice", "exact", "title")
+_KEYS = ("dice", *MANNER_KEYS, "title")
 
 
 def _chart(spec: Spec, text: str) -> tuple[Html, dict[str, Odds[Any]]]:
@@ -25,11 +25,11 @@ def _chart(spec: Spec, text: str) -> tuple[Html, dict[str, Odds[Any]]]:
         raise RollbookError(
             say("Type 1 to {most} rolls, each on its own line, such as 4d6kh3.", most=MOST_LINES)
         )
-    odds, readings, exact = {}, {}, spec.read("exact", bool, False)
+    odds, readings, manner = {}, {}, manner_of(spec)
     for number, line in lines:
         try:
             rule = notation(line)
-            odds[line], readings[line] = best_odds(rule, {}, exact), rule.summary
+            odds[line], readings[line] = best_odds(rule, {}, manner), rule.summary
         except RollbookError as error:
             said = say("Line {number}: {problem}", number=number, problem=for_reader(error))
             raise InputError(f"Line {number}: {error}", said) from None

@@ -1,11 +1,13 @@
 """The odds at each point of a sweep: its rule, inputs and constants are read, and the rule is asked."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, closing, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rollbook.book import library
-from rollbook.book.best_odds import best_odds
+from rollbook.book import jobs, library
+from rollbook.book.best_odds import best_odds, manner_of, noted
+from rollbook.book.jobs import Job
 from rollbook.book.titles import SET, describe, input_at, is_constant
 from rollbook.book.widgets.spec import Spec, at
 from rollbook.core import progress
@@ -61,23 +63,32 @@ class Points:
 
     def __init__(self, spec: Spec, under: dict[str, Any], over: dict[str, Any]) -> None:
         self._spec, self._own, self._over = spec, spec.mapping("with"), over
-        self._exact = spec.read("exact", bool, False)
+        self._manner = manner_of(spec)
         self._under = {n: value for n, value in under.items() if spelling(n) not in map(spelling, self._own)}
         self._variants: dict[frozenset[Any], Variant] = {}
         self._presets: dict[Rule[..., Any], dict[str, Input]] = {}
 
-    def at(self, cells: list[Cell]) -> list[Point]:
-        """Cells with the same settings have the same point."""
-        known: dict[str, Point] = {}
-        points = []
-        for number, cell in enumerate(cells, 1):
-            progress.report(say("Cell {number} of {total}", number=number, total=len(cells)))
+    def at(self, cells: list[Cell], on_first: Callable[[Odds[Any]], None]) -> list[Point]:
+        """Cells with the same settings have the same point. All are read before any is worked out."""
+        asked: dict[str, tuple[Job, Callable[[Odds[Any]], Point]]] = {}
+        givens: dict[str, tuple[Cell, dict[str, Any]]] = {}
+        keys = []
+        for cell in cells:
             last = {key: each for key, each in cell.items() if key == "baseline"}
             given = layered(self._under, *cell.values(), self._over, *last.values())
-            key = repr(sorted((spelling(n), str(v)) for n, v in layered(self._own, given).items()))
-            known[key] = known.get(key) or self._point(cell, given)
-            points.append(known[key])
-        return points
+            keys.append(repr(sorted((spelling(n), str(v)) for n, v in layered(self._own, given).items())))
+            givens.setdefault(keys[-1], (cell, given))
+        for number, (key, (cell, given)) in enumerate(givens.items(), 1):
+            progress.report(say("Working out the odds"))
+            asked[key] = self._asked(cell, given, len(givens) if number < len(givens) else 1)
+        points: dict[str, Point] = {}
+        with closing(jobs.spread([job for job, _ in asked.values()])) as found:
+            for number, (key, (_, point)) in enumerate(asked.items(), 1):
+                progress.report(say("Cell {number} of {total}", number=number, total=len(asked)))
+                points[key] = point(noted(next(found)))
+                if number == 1:
+                    on_first(points[key].odds)
+        return [points[key] for key in keys]
 
     def _rule(self, cell: Cell, name: str) -> Rule[..., Any]:
         if not name:
@@ -85,7 +96,10 @@ class Points:
         with at(next((key for key in reversed(cell) if "rule" in cell[key]), "rule")):
             return library.find_rule(name)
 
-    def _point(self, cell: Cell, given: dict[str, Any]) -> Point:
+    def _asked(
+        self, cell: Cell, given: dict[str, Any], among: int
+    ) -> tuple[Job, Callable[[Odds[Any]], Point]]:
+        """The work for a cell's odds, and what makes its point of them."""
         name = str(given.pop("rule", ""))
         own_rule, settings = self._rule(cell, name), layered(self._own, given)
         constants = {key: value for key, value in settings.items() if is_constant(own_rule, key)}
@@ -101,8 +115,8 @@ class Points:
             except RollbookError:
                 _blame(rule, inputs, cell)
                 raise
-            odds = best_odds(rule, values, self._exact)
-        return Point(
+        work = partial(best_odds, rule, values, self._manner, among)
+        return Job(work, partial(_within, variant), (rule, values)), lambda odds: Point(
             own_rule, settings, values, variant.keeping(odds) if variant else odds, read, variant, rule
         )
 

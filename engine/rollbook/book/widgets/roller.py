@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from rollbook.book import form_values, library
+from rollbook.book.best_odds import MANNER_KEYS
 from rollbook.book.example_dice import box_title, example_dice
 from rollbook.book.html import forms
 from rollbook.book.html.markup import Html, button, tag, widget
@@ -23,7 +24,7 @@ from rollbook.core.values import fields, label, words
 
 
 def _open(data: Any) -> tuple[Spec, Rule[..., Any], dict[str, Input]]:
-    spec = Spec(data, "rule", "with", "show", "of", "chance", "exact", "title")
+    spec = Spec(data, "rule", "with", "show", "of", "chance", *MANNER_KEYS, "title")
     rule = spec.rule()
     inputs = spec.inputs(rule.inputs)
     for name, field in inputs.items():

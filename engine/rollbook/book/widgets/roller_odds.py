@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rollbook.book.best_odds import best_odds
+from rollbook.book.best_odds import best_odds, manner_of
 from rollbook.book.conditions import field_named, part_of
 from rollbook.book.figures import Figure, sentence
 from rollbook.book.html import forms
@@ -28,7 +28,7 @@ def _headline(measure: Measure, figure: Figure) -> Html:
 def tapped(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], keys: Any) -> Html:
     """The figure that a table's cell showed, for the table's own `keys`."""
     measure = measure_of(Spec(keys, *FIGURE_KEYS))
-    return _headline(measure, measure.figure(best_odds(rule, values, spec.read("exact", bool, False))))
+    return _headline(measure, measure.figure(best_odds(rule, values, manner_of(spec))))
 
 
 def roller_odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first: bool = False) -> Built:
@@ -36,7 +36,7 @@ def roller_odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first:
     if "of" in spec and not spec.texts("of") and "chance" not in spec:
         return Built("")
     try:
-        odds = best_odds(rule, values, spec.read("exact", bool, False))
+        odds = best_odds(rule, values, manner_of(spec))
     except TooBig as error:
         if first:
             raise TooBig(f"{error}\nA roller with 'of: []' rolls without odds.") from None

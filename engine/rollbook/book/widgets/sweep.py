@@ -9,8 +9,10 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
+from rollbook.book.best_odds import MANNER_KEYS
+from rollbook.book.conditions import field_named
 from rollbook.book.figures import Figure, caveat, difference, value_figure
-from rollbook.book.joining import parse_test
+from rollbook.book.joining import Joined, Test, parse_test
 from rollbook.book.measure import NOTHING, Measure
 from rollbook.book.titles import describe, settings_title, titled, value_title
 from rollbook.book.widgets.axes import Axis, axis, check_size
@@ -22,7 +24,7 @@ from rollbook.core.odds import Odds
 from rollbook.core.spelling import spelling
 
 MEASURES = ("chance", "mean", "median", "of")
-SWEEP_KEYS = ("rule", "with", "rows", "columns", *MEASURES, "given", "exact", "baseline")
+SWEEP_KEYS = ("rule", "with", "rows", "columns", *MEASURES, "given", *MANNER_KEYS, "baseline")
 FIGURE_KEYS = tuple(key for key in SWEEP_KEYS if key != "of")
 """For a sweep that must have one figure in each cell."""
 
@@ -120,7 +122,7 @@ def sweep(
     asker = Points(spec, under or {}, over or {})
     cells = [{rows.key: row, columns.key: column} for row, column in product(rows.settings, columns.settings)]
     title, baselines = _baselines(spec, measure, rows, columns, cells)
-    every = asker.at([*cells, *baselines])
+    every = asker.at([*cells, *baselines], lambda odds: _check_fields(measure, odds) if checked else None)
     points = every[: len(cells)]
     for condition in measure.conditions() if checked else ():
         with at("given" if condition is measure.given else measure.kind):
@@ -129,6 +131,23 @@ def sweep(
         with at(measure.kind):
             measure = Measure(measure.kind, measure.subject or measure.field(points[0].odds), measure.given)
     return Sweep(replace(measure, baseline=title), rows, columns, points, every[len(cells) :])
+
+
+def _check_fields(measure: Measure, odds: Odds[Any]) -> None:
+    """So that a misspelt field does not wait for every cell."""
+
+    def check(test: Test) -> None:
+        if not isinstance(test, Joined):
+            field_named(odds, test.field)
+        for part in test.parts if isinstance(test, Joined) else ():
+            check(part)
+
+    for condition in measure.conditions():
+        with at("given" if condition is measure.given else measure.kind):
+            check(condition)
+    if measure.kind != "chance" and not measure.given:
+        with _measuring(measure.kind):
+            measure.field(odds)
 
 
 def _baselines(

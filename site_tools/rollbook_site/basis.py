@@ -1,0 +1,40 @@
+"""What replies depend on that only the loaded rules can tell. This runs in the child process."""
+
+import os
+import sys
+from collections.abc import Collection
+from typing import Any
+
+import rollbook
+from rollbook.book import library
+from rollbook.core.entries import listings
+from rollbook.core.errors import RollbookError
+
+_OURS = ("rollbook", "rollbook_site", library.PACKAGE)
+_KNOWN = ("icepool", "yaml", "_yaml", "cython_runtime")
+"""These read no files of their own, so a version says all. Cython's modules come with `yaml`."""
+
+
+def libraries(before: Collection[str]) -> dict[str, str]:
+    """Each package that has been imported from outside Python, Rollbook and the book, with its version."""
+    names = (getattr(module, "__name__", name) for name, module in sys.modules.items() if name not in before)
+    packages = {name.partition(".")[0] for name in names}.difference(sys.stdlib_module_names, _OURS)
+    return {name: str(getattr(sys.modules.get(name), "__version__", "")) for name in sorted(packages)}
+
+
+def answer(before: Collection[str]) -> dict[str, Any]:
+    """Other packages are not held to a rule file's limits, and might read anything."""
+    from hashlib import sha256
+
+    try:
+        offered = sorted(library.listing())  # The pages decide which games' names come first.
+    except RollbookError as error:
+        return {"error": str(error)}
+    used, data = libraries(before), {}
+    if others := [name for name in used if name not in _KNOWN and not name.startswith("_cython_")]:
+        return {"error": f"The rules import {others[0]}."}
+    for path, listing in (pair for found in listings.values() for pair in found.items()):
+        if not path.startswith(os.path.dirname(rollbook.__file__) + os.sep) and os.path.isfile(path):
+            with open(path, "rb") as file:  # It may be behind a link, where no search of the folder goes.
+                data[listing.file] = sha256(file.read()).hexdigest()
+    return {"rules": offered, "libraries": used, "data": data}
