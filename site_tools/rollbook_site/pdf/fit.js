@@ -109,19 +109,38 @@ function fold(tables) {
   });
 }
 
-/** A short table moves on whole, with its heading, so that all of a roll is in view. @param {Element[]} tables */
-function keepWhole(tables) {
+/** As a share of a page's height. In columns, a block may be in several pieces. @param {Element} block */
+function length(block) {
   const leaf = parseFloat(getComputedStyle(document.documentElement).getPropertyValue("--rb-leaf")) *
     PX_IN_MM;
-  const blocks = new Set(tables.map((table) => table.closest(":is(.rb-chapter, .rb-across) > *") ?? table));
-  /** In columns, a block may be in several pieces. @param {Element} block */
-  const length = (block) => [...block.getClientRects()].reduce((sum, piece) => sum + piece.height, 0);
-  const unfolded = tables.filter((table) => !table.parentElement?.style.columns);
-  for (const node of [...blocks, ...unfolded].filter((block) => length(block) < leaf * WHOLE)) {
-    const whole = blocks.delete(node)
-      ? wrap([...lead(node).filter((each) => !each.matches("h1")), node])
-      : node;
-    /** @type {any} */ (whole).style.breakInside = "avoid";
+  return [...block.getClientRects()].reduce((sum, piece) => sum + piece.height, 0) / leaf;
+}
+
+/** @param {Element} block */
+function makeWhole(block) {
+  const whole = wrap([...lead(block).filter((each) => !each.matches("h1")), block]);
+  whole.className = "rb-unbroken";
+  wrap([whole]); // Two in a row would be the lines of one paragraph, and would move on together.
+}
+
+/** @param {Element} node */
+const blockOf = (node) => node.closest(":is(.rb-chapter, .rb-across) > *") ?? node;
+
+/** A short table moves on whole, with its heading, so that all of a roll is in view. @param {any[]} tables */
+function keepWhole(tables) {
+  const isShort = (/** @type {Element} */ block) => length(block) > 0 && length(block) < WHOLE;
+  const unfolded = tables.filter((table) => !table.parentElement.style.columns && isShort(table));
+  [...new Set(tables.map(blockOf))].filter(isShort).forEach(makeWhole);
+  for (const { style } of unfolded) style.breakInside = "avoid";
+}
+
+/** A grid that runs from one column to the next is printed over what follows it. */
+function undoGrids() {
+  const nodes = all(".rb-columned :is(div, ul, ol, dl, section):not(.rb *, .rb-across *, .rb-unbroken *)");
+  const grids = nodes.filter((node) => getComputedStyle(node).display === "grid");
+  for (const grid of grids) {
+    grid.style.setProperty("display", "block", "important");
+    for (const { style } of grid.children) style.breakInside = "avoid";
   }
 }
 
@@ -149,4 +168,5 @@ addEventListener("beforeprint", () => {
   fold(tables);
   shrink(tables);
   keepWhole(tables);
+  undoGrids();
 }, { once: true });
