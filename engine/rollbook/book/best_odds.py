@@ -42,6 +42,8 @@ def best_odds(
 ) -> Odds[Any]:
     """`inputs` have been read already. Cells share the check's rolls, or a reader's wait, `among` them."""
     if manner == "exact":
+        if ESTIMATE_BY.get() == math.inf:
+            raise TooBig("The browser had to stop working out these odds, and they may not be estimated.")
         return _exact(rule, inputs, among)
     key = rule, identity(tuple(inputs.items())), manner
     if (known := _ESTIMATES.get(key)) is not None:

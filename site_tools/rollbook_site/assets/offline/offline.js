@@ -3,7 +3,8 @@
 import { element, one, onEachPage } from "../page/dom.js";
 import { say } from "../page/language.js";
 import { ROOT } from "../page/storage.js";
-import { pageConfig, whenSettled } from "../python/python.js";
+import { whenSettled } from "../python/python.js";
+import { pageConfig } from "../python/runner.js";
 
 const SCRIPT = `${ROOT}service-worker.js`;
 const CACHES = `rollbook site ${ROOT} `;

@@ -4,7 +4,7 @@ import { AVOIDS_GC } from "./boot.js";
 import { checksum } from "./checksum.js";
 import { withoutZeros, withZeros } from "./sparse.js";
 
-/** @import { Config, Report } from "./python.js" */
+/** @import { Config, Report } from "./runner.js" */
 
 const ASSETS = new URL("../..", import.meta.url);
 // Every book on a host shares this, as each file in it is named by its content.

@@ -3,7 +3,7 @@
 import { boot } from "./boot.js";
 import { Downloads, Unavailable } from "./downloads.js";
 
-/** @import { Config, Report } from "./python.js" */
+/** @import { Config, Report } from "./runner.js" */
 
 const QUIET_MS = 250;
 const MAX_SNAPSHOT = 64_000_000;
@@ -22,7 +22,7 @@ async function start(config) {
   } catch (error) {
     if (error instanceof Unavailable) return post(error.report);
     // If something that was saved is to blame, a retry should not meet it again.
-    await downloads.forget();
+    if (!config.isSecond) await downloads.forget();
     post({ type: "failed", fault: "browser", cause: lastLine(error) });
   }
 }
@@ -60,21 +60,23 @@ async function serve(config, downloads) {
   } else python.restore();
 
   const memory = () => pyodide._module.HEAP8.length;
-  let saved = false, hasHouseRules = false;
+  let saved = Boolean(config.isSecond), hasHouseRules = false;
   const save = async () => {
     saved = true;
     try {
       if (snapshot || await downloads.prefetch("later")) {
         while (python.warm_a_little()) await new Promise((resolve) => setTimeout(resolve));
       }
+      post({ type: "warm" });
       const worthKeeping = !snapshot && !hasHouseRules && memory() < MAX_SNAPSHOT;
       await downloads.save(worthKeeping ? pyodide.makeMemorySnapshot() : undefined);
     } catch (error) {
+      post({ type: "warm" });
       console.warn("The next visit will be slower:", error);
     }
   };
   // Saving waits for a lull, so that it does not hold up the first roll.
-  let lull = setTimeout(save, QUIET_MS);
+  let lull = saved ? undefined : setTimeout(save, QUIET_MS);
 
   /** @param {MessageEvent<string>} event */
   self.onmessage = ({ data: request }) => {

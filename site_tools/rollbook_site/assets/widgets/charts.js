@@ -6,7 +6,7 @@ import { Adjustable } from "./adjustable.js";
 export class Comparison extends Adjustable {
   /** Much of the work for the starting charts serves the next ones too. @override */
   connected() {
-    this.ask("comparison", { inputs: {} }, this);
+    this.ask("comparison", { inputs: {}, pace: "again" }, this);
   }
 
   /** @override */

@@ -5,7 +5,7 @@ import { markRoll, showView } from "../page/figures.js";
 import { say } from "../page/language.js";
 import { redraw } from "../page/redraw.js";
 import * as storage from "../page/storage.js";
-import { pageConfig } from "../python/python.js";
+import { pageConfig } from "../python/runner.js";
 import { draftOf, Drafts } from "./drafts.js";
 import { choose, newSource, settleBox } from "./throws.js";
 import { Widget } from "./widget.js";

@@ -1,7 +1,7 @@
 // A random table: its roll is marked in its cells, and its chances follow the reader's die and modifier.
 
 import { all, one, readForm } from "../page/dom.js";
-import { pageConfig } from "../python/python.js";
+import { pageConfig } from "../python/runner.js";
 import { TableRoller } from "./roller.js";
 
 /** The site's address. A result may hold links that were written on any page. */

@@ -141,10 +141,14 @@ export class Roller extends TableRoller {
     if (control?.name) this.#refresh();
   }
 
-  async #refresh() {
+  #refresh() {
     markRoll(this, {});
-    const reply = await this.refreshOdds("roller.odds", { measure: this.#measure });
-    if (!reply) return;
+    this.refreshOdds("roller.odds", { measure: this.#measure });
+  }
+
+  /** @override @param {any} reply */
+  showOdds(reply) {
+    super.showOdds(reply);
     redraw(one(this, ".rb-tapped"), reply.tapped ?? "");
     if (reply.hint) one(this, "[data-dice]").placeholder = reply.hint;
     this.mark();

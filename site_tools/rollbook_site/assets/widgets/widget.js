@@ -6,7 +6,7 @@ import { inForce } from "../page/in-force.js";
 import { say } from "../page/language.js";
 import { linkFor, sharePanel } from "../page/links.js";
 import { applyChoices } from "../page/plug-ins.js";
-import { ask, retry, start, watch } from "../python/python.js";
+import { ask, askOdds, retry, start, watch } from "../python/python.js";
 import { redraw } from "../page/redraw.js";
 
 /** @typedef {import("../page/links.js").Link} Link */
@@ -162,34 +162,50 @@ export class Widget extends HTMLElement {
   }
 
   /** @param {string} name @param {object} request @param {unknown} [lane] */
-  async ask(name, request, lane) {
+  ask(name, request, lane) {
+    return this.#awaiting(ask({ ask: name, spec: this.spec, ...request }, lane));
+  }
+
+  /** @param {Promise<any>} coming */
+  async #awaiting(coming) {
     this.#unanswered++;
     if (this.#python.phase === "working") this.#heed(this.#python);
-    const reply = await ask({ ask: name, spec: this.spec, ...request }, lane);
+    const reply = await coming;
     this.#unanswered--;
+    if (this.#python.phase === "working") this.#heed(this.#python);
     return reply;
   }
 
   /**
-   * Work out the odds for the form as it stands. Until they come, the old ones are dimmed.
+   * Work out the odds for the form as it stands. The old ones are dimmed until those or an estimate come.
    * @param {string} name
    * @param {object} request
    */
   async refreshOdds(name, request = {}) {
     const odds = one(this, ".rb-odds");
     odds.ariaBusy = "true";
+    delete odds.dataset.rough;
     this.closeShare();
-    const asked = { inputs: readForm(this.form), ...request }, reply = await this.ask(name, asked, this);
+    const detail = { ask: name, spec: this.spec, inputs: readForm(this.form), ...request };
+    const reply = await this.#awaiting(askOdds(detail, this, (estimate) => {
+      odds.dataset.rough = "";
+      this.showOdds(estimate);
+    }));
     if (!reply) return undefined;
     odds.ariaBusy = null;
-    const views = all(odds, "figure").map((figure) => figure.dataset.view);
+    delete odds.dataset.rough;
+    this.showOdds(reply);
+    this.dispatchEvent(new CustomEvent("rollbook-odds", { bubbles: true, detail }));
+    return reply;
+  }
+
+  /** @param {any} reply */
+  showOdds(reply) {
+    const odds = one(this, ".rb-odds"), views = all(odds, "figure").map((figure) => figure.dataset.view);
     if (reply.error) {
       odds.replaceChildren(Object.assign(element("p", "rb-error", reply.error), { role: "alert" }));
     } else redraw(odds, reply.html);
     all(odds, "figure").forEach((figure, index) => showView(figure, views[index] ?? "exactly"));
     offerCells(odds);
-    const detail = { ask: name, spec: this.spec, ...asked };
-    this.dispatchEvent(new CustomEvent("rollbook-odds", { bubbles: true, detail }));
-    return reply;
   }
 }
