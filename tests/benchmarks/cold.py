@@ -1,45 +1,53 @@
-"""One measurement in a new process, so that every cache is cold. Imports are done before the clock starts."""
+"""Measurements. Each is made in a new process, so that every cache is cold."""
 
 import importlib
 import multiprocessing
+import os
+import pkgutil
 import signal
+import subprocess
 import time
-import tracemalloc
-from collections.abc import Callable
-from typing import Any
 
-_LOADED_ON_DEMAND = [
-    "exact",
-    "exact.solving.turns",
-    "notation.grammar",
-    "notation.reading",
-]
+import rollbook
+
+# An installed package has its bytecode, so a checkout must be allowed to keep its own.
+ENV = os.environ | {"NO_MKDOCS_2_WARNING": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 
-def _give_up(*_: object) -> None:
+def _give_up(*_):
     raise TimeoutError
 
 
-def _measure(
-    module: str, find: str, args: tuple[Any, ...], patience: float, traced: bool
-) -> tuple[float, Any]:
-    for name in _LOADED_ON_DEMAND:
-        importlib.import_module(f"rollbook.{name}")
-    job: Callable[[], Any] = getattr(importlib.import_module(module), find)(*args)
-    if traced:
-        tracemalloc.start()
-        job()
-        return tracemalloc.get_traced_memory()[1] / 1e6, None
+def _measure(job, patience, pipe):
     signal.signal(signal.SIGPROF, _give_up)
     signal.setitimer(signal.ITIMER_PROF, patience)
     start = time.thread_time()
-    answer = job()
-    return time.thread_time() - start, answer
+    try:
+        answer = job()
+    except (TimeoutError, rollbook.RollbookError):
+        answer = None
+    pipe.send((time.thread_time() - start, answer))
 
 
-def measure(
-    module: str, find: str, *args: Any, patience: float = 60, traced: bool = False
-) -> tuple[float, Any]:
-    """CPU seconds and the answer, for the job that `module.find(*args)` gives; or, if `traced`, its peak MB."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_measure, (module, find, args, patience, traced))
+def cpu(job, patience=60):
+    """CPU seconds, imports apart, and the answer. That is None if the job is refused or runs out of time."""
+    for module in pkgutil.walk_packages(rollbook.__path__, "rollbook."):
+        importlib.import_module(module.name)
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.get_context("fork").Process(target=_measure, args=(job, patience, theirs))
+    process.start()
+    theirs.close()
+    found = ours.recv()
+    process.join()
+    return found
+
+
+def wall(command, folder, **env):
+    """The seconds that a command takes, and its output."""
+    start = time.perf_counter()
+    output = subprocess.check_output(command, cwd=folder, env=ENV | env, encoding="utf-8")
+    return time.perf_counter() - start, output
+
+
+def verdict(figure, is_met, goal):
+    print(f"{figure}, for a goal of {goal}{'' if is_met else ': MISSED'}", flush=True)

@@ -93,23 +93,8 @@ def trek_dice(attribute, rank, modifier=0, shift=0):
 PLUG_INS = {"starperc": starperc, "starpool": starpool, "star20": star20, "trek-dice": trek_dice}
 
 
-def chance(system, attribute, rank):
-    return PLUG_INS[system](attribute, rank).marginals[0].probability(True)
-
-
 def mean_quality(system, attribute, rank, modifier):
     return PLUG_INS[system](attribute, rank, modifier).marginals[1].mean()
-
-
-def chance_alone(system, attribute, rank):
-    """No rule at all: a formula for the one figure that the table shows."""
-    if system == "starperc":
-        return d100.probability("<=", target(attribute, rank))
-    if system == "starpool":
-        return 1 - d20.probability(">", attribute) ** (rank + 1)
-    if system == "star20":
-        return (4 @ d6).probability(">=", 18 - steps(attribute) - rank)
-    return d6.highest(rank + 2, min(5, 2 + steps(attribute))).probability(">=", 10)
 
 
 def hits_to_stun(system, attribute, rank, modifier):

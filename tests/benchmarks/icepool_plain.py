@@ -3,7 +3,7 @@
 from functools import cache
 
 import icepool
-from icepool import Deck, Die, Reroll, d, d6, d8, d10, d20
+from icepool import Die, Reroll, d, d6, d8, d10, d20
 
 
 @cache
@@ -123,28 +123,3 @@ def three_goblins():
         return both.map(onward, star=True).simplify()
 
     return wins(28, 7, 3)
-
-
-def hearts(size):
-    return Deck({1: 13, 0: 39}).deal(size).sum()
-
-
-def lands(size):
-    return Deck({2: 53, 1: 16, 0: 70}).deal(size).sum()
-
-
-def high_card_points(size):
-    return Deck({4: 4, 3: 4, 2: 4, 1: 4, 0: 36}).deal(size).sum()
-
-
-def largest_set(size):
-    return Deck(range(13), times=4).deal(size).largest_count()
-
-
-def best_three(size):
-    return Deck(range(2, 15), times=4).deal(size).highest(3).sum()
-
-
-def two_hands(size):
-    first = Deck({1: 13, 0: 39}).deal(size).sum()
-    return first.map(lambda mine: Deck({1: 13 - mine, 0: 39 - size + mine}).deal(size).sum() < mine)

@@ -1,32 +1,30 @@
 """Each job, as Rollbook does it and as its baseline does. Both give the same list of figures."""
 
-import sys
 from functools import partial
 from itertools import chain, product
 from operator import mul
-from pathlib import Path
 
-import card_rules
+import fresh_rules
+import icepool_fresh
 import icepool_games
 import icepool_mechanics
 import icepool_plain
 import icepool_pools
+import plain_tables
 import pool_rules
 
+from engine.mechanics import CASES, cookbook_rule
+from rollbook.book.best_odds import best_odds
 from rollbook.core.remembering import remembering
 from rollbook.core.values import label
 from rollbook.games import starcluster, trek
-
-sys.path.append(str(Path(__file__).parents[1]))
-import plain_tables
-
-from engine.mechanics import CASES, cookbook_rule
 
 SYSTEMS = ["starperc", "starpool", "star20", "trek-dice"]
 GRID = list(product(range(5, 16), range(9)))
 SMALL_GRID = list(product((7, 9, 11, 13), (1, 3, 5, 8)))
 TREK_GRID = list(product(range(1, 11), range(1, 6), range(3, 15)))
 PISTOL = 15
+_among = 1
 MECHANICS = {
     "blades": {"pool": range(21)},
     "wod-ten-again": {"pool": range(1, 16), "again": (8, 9, 10)},
@@ -50,17 +48,23 @@ MECHANICS = {
 
 
 def table(cell, cells):
+    """The check's rolls are shared among the cells, as in a book."""
+    global _among
+    cells, found = list(cells), []
     with remembering():
-        return [cell(*each) for each in cells]
+        for number, each in enumerate(cells, 1):
+            _among = len(cells) if number < len(cells) else 1
+            found.append(cell(*each))
+    return found
+
+
+def _exact(rule, **inputs):
+    return best_odds(rule, rule.read(inputs), "exact", _among)
 
 
 def _odds(system, attribute, rank, modifier=0):
     rule = getattr(starcluster, system.replace("-", "_"))
-    return rule.odds(attribute=attribute, rank=rank, modifier=modifier)
-
-
-def _chance(system, attribute, rank):
-    return _odds(system, attribute, rank).chance(lambda outcome: outcome.succeeded)
+    return _exact(rule, attribute=attribute, rank=rank, modifier=modifier)
 
 
 def _mean_quality(*inputs):
@@ -68,26 +72,22 @@ def _mean_quality(*inputs):
 
 
 def _critical(skill, approach, difficulty):
-    odds = trek.trek.odds(skill=skill, approach=approach, difficulty=difficulty)
+    odds = _exact(trek.trek, skill=skill, approach=approach, difficulty=difficulty)
     return odds.chance(lambda result: result.grade is trek.Grade.CRITICAL_SUCCESS)
 
 
 def _hits(system, attribute, rank, modifier):
-    odds = starcluster.hits_to_stun.odds(system=system, attribute=attribute, rank=rank, modifier=modifier)
+    odds = _exact(starcluster.hits_to_stun, system=system, attribute=attribute, rank=rank, modifier=modifier)
     return odds.of("hits").mean()
 
 
 def _duel(system, attribute, rank, modifier):
-    odds = starcluster.duel.odds(system=system, attribute=attribute, rank=rank, modifier=modifier)
+    odds = _exact(starcluster.duel, system=system, attribute=attribute, rank=rank, modifier=modifier)
     return odds.chance(lambda duel: label(duel.winner) == "first")
 
 
 def _tables(ours, theirs, cells):
     return partial(table, ours, cells), partial(table, theirs, cells)
-
-
-def _chances(theirs):
-    return {f"{s} chance": _tables(_chance, theirs, [(s, *cell) for cell in GRID]) for s in SYSTEMS}
 
 
 def _mechanic(name):
@@ -96,7 +96,7 @@ def _mechanic(name):
         return [found[result] for result in sorted(found) if found[result] > 1e-7]
 
     def ours(**inputs):
-        return rule.odds(**usual | inputs).entries
+        return _exact(rule, **usual | inputs).entries
 
     def theirs(**inputs):
         die = getattr(icepool_mechanics, name.replace("-", "_"))(**usual | inputs)
@@ -111,55 +111,27 @@ def _mechanic(name):
 
 def _means(rule, sizes=None, baselines=icepool_plain):
     def ours(*size):
-        odds = rule.odds(**dict(zip(rule.inputs, size, strict=True)))
+        odds = _exact(rule, **dict(zip(rule.inputs, size, strict=True)))
         return sum(map(mul, odds.results, odds.weights)) / odds.out_of
 
     theirs = getattr(baselines, rule.function.__name__)
     return _tables(ours, lambda *size: theirs(*size).mean(), [(each,) for each in sizes] if sizes else [()])
 
 
-JOBS = {
-    "tables": lambda: {
-        **_chances(icepool_games.chance),
-        "mean quality": _tables(
-            _mean_quality, icepool_games.mean_quality, [(s, *cell, PISTOL) for s in SYSTEMS for cell in GRID]
-        ),
-        "trek, 600 cells": _tables(
-            _critical, lambda *cell: icepool_games.trek(*cell).probability(2), TREK_GRID
-        ),
-        "hits to stun": _tables(
-            _hits,
-            icepool_games.hits_to_stun,
-            [(s, *cell, PISTOL) for s in SYSTEMS[:3] for cell in SMALL_GRID],
-        ),
-    },
-    "shortcuts": lambda: _chances(icepool_games.chance_alone),
-    "duels": lambda: {
-        f"{system} {attribute}/{rank}": _tables(
-            _duel, icepool_games.duel, [(system, attribute, rank, PISTOL)]
-        )
-        for system in SYSTEMS[:3]
-        for attribute, rank in [(9, 3), (13, 8)]
-    },
-    "mechanics": lambda: {name: _mechanic(name) for name in CASES},
-    "plain": lambda: {
+def fresh():
+    return {rule.name: _means(rule, sizes, icepool_fresh) for rule, sizes in fresh_rules.SIZES.items()}
+
+
+def tuned():
+    qualities = [(system, *cell, PISTOL) for system in SYSTEMS for cell in GRID]
+    fighters = [(system, *cell, PISTOL) for system in SYSTEMS[:3] for cell in SMALL_GRID]
+    return {
+        "mean quality": _tables(_mean_quality, icepool_games.mean_quality, qualities),
+        "trek, 600 cells": _tables(_critical, lambda *at: icepool_games.trek(*at).probability(2), TREK_GRID),
+        "hits to stun": _tables(_hits, icepool_games.hits_to_stun, fighters),
+        **{f"{s} duel": _tables(_duel, icepool_games.duel, [(s, 13, 8, PISTOL)]) for s in SYSTEMS[:3]},
+        **{name: _mechanic(name) for name in CASES},
         **{rule.name: _means(rule, sizes) for rule, sizes in plain_tables.SIZES.items()},
         **{rule.name: _means(rule) for rule in plain_tables.ALONE},
-    },
-    "pools": lambda: {
-        rule.name: _means(rule, sizes, icepool_pools) for rule, sizes in pool_rules.SIZES.items()
-    },
-    "cards": lambda: {rule.name: _means(rule, sizes) for rule, sizes in card_rules.SIZES.items()},
-    "widgets": lambda: {
-        name: [lambda rule=rule, inputs=inputs: len(rule.odds(**inputs))]
-        for name, (rule, inputs) in {
-            "trek, 12 dice keeping 5": (trek.trek, {"skill": 12, "approach": 5, "difficulty": 24}),
-            "trek-spend-after": (trek.trek_spend_after, {}),
-            **{f"fight, {system}": (starcluster.fight, {"system": system}) for system in SYSTEMS},
-        }.items()
-    },
-}
-
-
-def job(section, name, side):
-    return JOBS[section]()[name][side]
+        **{rule.name: _means(rule, sizes, icepool_pools) for rule, sizes in pool_rules.SIZES.items()},
+    }

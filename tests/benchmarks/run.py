@@ -1,26 +1,28 @@
-"""`make bench`: Rollbook beside what a designer would use today. Name sections to run only those."""
+"""`make bench`: what people wait for, beside what they would use today. Name groups to run only those."""
 
-import runpy
+import importlib
 import sys
+import time
 from pathlib import Path
 
-HERE = Path(__file__).parent
-SECTIONS = {
-    **dict.fromkeys(
-        ["tables", "shortcuts", "duels", "mechanics", "plain", "pools", "cards", "widgets"], "odds"
-    ),
-    **{name: name for name in ["growth", "browser", "latency", "site"]},
+sys.path.append(str(Path(__file__).parents[1]))
+GROUPS = {
+    **dict.fromkeys(["rolls", "answers", "cells"], "hobby"),
+    **dict.fromkeys(["fresh", "tuned"], "odds"),
+    "builds": "builds",
+    **dict.fromkeys(["figures", "widgets"], "latency"),
+    "loading": "loading",
 }
 
 
 def main(names: list[str]) -> None:
-    if not SECTIONS.keys() >= set(names):
-        sys.exit(f"Choose from: {', '.join(SECTIONS)}.")
-    for name in names or SECTIONS:
+    if not GROUPS.keys() >= set(names):
+        sys.exit(f"Choose from: {', '.join(GROUPS)}.")
+    for name in names or GROUPS:
         print(f"\n== {name}", flush=True)
-        # By path, because `site` is also the name of a standard module.
-        section = runpy.run_path(str(HERE / f"{SECTIONS[name]}.py"), run_name=f"benchmark_{name}")["main"]
-        section(name) if SECTIONS[name] == "odds" else section()
+        start = time.monotonic()
+        getattr(importlib.import_module(GROUPS[name]), name)()
+        print(f"({time.monotonic() - start:.0f} s)")
 
 
 if __name__ == "__main__":

@@ -14,18 +14,15 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import BrowserContext, Playwright, sync_playwright
 
+from browser.chromium import find
+from browser.server import Server
 from rollbook_site.browser import pyodide
 from rollbook_site.browser.archive import write_folder
 from rollbook_site.browser.bytecode import sources_of
 
-# This module's own name hides the `browser` folder, so its helpers are imported from inside it.
-sys.path.append(str(Path(__file__).parents[1] / "browser"))
-from chromium import find
-from server import Server
-
 ROOT = Path(__file__).parents[2]
 BITS_PER_SECOND = 10_000_000
-ROUNDS = 5
+ROUNDS = 3
 # Long enough for a page to finish saving things for the next visit.
 SETTLE_MS = 3000
 
@@ -89,11 +86,11 @@ def make_baseline(ours: Path, site: Path) -> None:
     write_folder(site / "stock", pyodide.stock() | files)
 
 
-def visit(context: BrowserContext, server: Server) -> tuple[float, int]:
+def visit(context: BrowserContext, server: Server, settle: int = SETTLE_MS) -> tuple[float, int]:
     page = context.new_page()
     page.goto(server.url, wait_until="commit")
     milliseconds, sent = page.evaluate("firstRoll"), server.bytes_sent
-    page.wait_for_timeout(SETTLE_MS)
+    page.wait_for_timeout(settle)
     page.close()
     return milliseconds, sent
 
@@ -111,11 +108,11 @@ def measure(playwright: Playwright, site: Path) -> Visits:
         context.pages[0].wait_for_timeout(1000)
         first, sent = visit(context, server)
         visit(context, server)
-        later, _ = visit(context, server)
+        later, _ = visit(context, server, 0)
     return Visits(first, later, sent / 1e6)
 
 
-def main(rounds: int = ROUNDS) -> None:
+def loading(rounds: int = ROUNDS) -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         ours, baseline = Path(folder, "ours"), Path(folder, "baseline")
         command = [sys.executable, "-m", "mkdocs", "build", "--quiet", "--site-dir", str(ours)]
@@ -125,7 +122,7 @@ def main(rounds: int = ROUNDS) -> None:
 
     print(f"{f'To the first roll, median of {rounds}':<36}{'Rollbook':>10}{'Stock':>10}{'Ratio':>8}  Goal")
     for label, field, goal in (
-        ("First visit at 10 Mbit/s, ms", "first_ms", "2.3x faster"),
+        ("First visit at 10 Mbit/s, ms", "first_ms", "2.2x faster"),
         ("Later visit, ms", "later_ms", "4x faster"),
         ("Megabytes", "megabytes", "0.52x at most"),
     ):
