@@ -208,6 +208,7 @@ class Spell:
 SPELLS = (Spell(),)
 def best() -> Spell: ...
 """
+SAY = "def say(thing): return thing.lore\n"
 READS = [
     "def f(beast): return beast.lore",
     "def f(beast: Beast | None): return beast.lore.upper()",
@@ -226,6 +227,15 @@ READS = [
     "def f(beast):\n    match beast:\n        case Beast(lore='x'): return 1",
     "class Boss(Beast):\n    def f(self): return super().lore",
     "class Tool:\n    @staticmethod\n    def f(beast): return beast.lore",
+    f"{SAY}def f(): return say(SPELLS[0]), say(thing=BEASTS[0])",
+    f"{SAY}def f(): return say(SPELLS[0]), list(map(say, BEASTS))",
+    f"{SAY}tell = say\ndef f(): return say(SPELLS[0]), tell(BEASTS[0])",
+    f"{SAY}def f(): return say(SPELLS[0]), say(*BEASTS)",
+    f"{SAY}def f(): return say(SPELLS[0]), globals()['say'](BEASTS[0])",
+    f"{SAY}def f(any): return say(SPELLS[0]), say(any)",
+    "def say(thing=BEASTS[0]): return thing.lore\nx = say(SPELLS[0]), say()",
+    "def say(thing):\n    thing = BEASTS[0]\n    return thing.lore\nx = say(SPELLS[0])",
+    "ALL = {'a': SPELLS[0], 'b': BEASTS[0]}\ndef f(key): return ALL[key].lore",
 ]
 ONLY_LOOKS_ALIKE = [
     "HERO = Beast('Me', 3, Notation('1d4'))",
@@ -239,6 +249,9 @@ ONLY_LOOKS_ALIKE = [
     "def f(dice):\n    spell: Spell = dice.roll(1, SPELLS).faces()[0]\n    return spell.lore",
     "def f(beast): return getattr(beast, 'hp')",
     "class Tale:\n    lore = 1\nx = Tale.lore",
+    f"{SAY}def both(a, b): return say(a), say(thing=b)\ndef f(): return both(Spell(), SPELLS[0])",
+    "BOOK = [Spell()]\nNAMED = {'a': Spell()}\ndef f(key): return [s.lore for s in BOOK], NAMED[key].lore",
+    "def f(): return [each.lore for each in (Spell(), best())]",
 ]
 
 

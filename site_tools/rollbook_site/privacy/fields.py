@@ -10,9 +10,10 @@ from typing import Any, get_args
 
 from rollbook.core.inputs import inputs_of
 from rollbook.core.values import field_names
+from rollbook_site.privacy.callers import Code as Code
+from rollbook_site.privacy.callers import follow_calls
 from rollbook_site.privacy.scopes import Scope, may_be
 
-Code = Sequence[tuple[ast.AST, Scope]]
 _BY_NAME = (getattr, operator.attrgetter)
 _WHOLE = (vars, repr, dataclasses.asdict, dataclasses.astuple, inspect.getmembers)
 _ANYTHING = (eval, exec)
@@ -36,6 +37,7 @@ def is_kind(value: Any, kind: type) -> bool:
 
 def read_by(code: Code, kind: type, entries: Sequence[Any]) -> dict[str, str]:
     """Each field that may be read, with the first line that may read it."""
+    follow_calls(code)
     calls: dict[ast.AST, ast.Call] = {node.func: node for node, _ in code if isinstance(node, ast.Call)}
     names, found = list(inputs_of(kind)), dict[str, str]()
     for node, scope in code:

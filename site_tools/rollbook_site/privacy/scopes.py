@@ -1,4 +1,4 @@
-"""What an expression in a loaded module can be, as far as its constants and annotations tell.
+"""What an expression in a loaded module can be, as far as its constants, annotations and callers tell.
 
 In `def cast(dice, spell: Spell): return spell.note`, `spell` is a `Spell`, so no `Beast` has its note read.
 Whatever is not understood is `Any`, which can be anything.
@@ -22,11 +22,11 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SEQUENCES = (tuple, list, set, frozenset)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Binding:
     """One place where a name gets a value: `how` says what `source` is to that value."""
 
-    how: Literal["type", "annotation", "value", "item", "import"]
+    how: Literal["type", "annotation", "value", "item", "import", "argument"]
     source: Any
 
 
@@ -81,6 +81,8 @@ class Scope:
                 return self.types(holder, within)
             case ast.Subscript(value=holder):
                 return [item for kind in self.types(holder, within) for item in _items(kind)]
+            case ast.Tuple(elts=parts) if parts:
+                return [GenericAlias(tuple, tuple(k for part in parts for k in self.types(part, within)))]
             case ast.IfExp(body=one, orelse=other):
                 return self.types(one, within) + self.types(other, within)
             case ast.Call(func=function) if (called := self.constant(function)) is not UNKNOWN:
@@ -99,8 +101,10 @@ class Scope:
             with suppress(Exception):  # It may name what only a type checker imports.
                 kind = eval(ast.unparse(binding.source), vars(self.module))
                 return _alternatives(eval(kind, vars(self.module)) if isinstance(kind, str) else kind)
-        if binding.how not in ("value", "item") or binding in within:
+        if binding.how not in ("value", "item", "argument") or binding in within:
             return [Any]
+        if binding.how == "argument":
+            return [kind for node, scope in binding.source for kind in scope.types(node, (*within, binding))]
         kinds = self.types(binding.source, (*within, binding))
         return kinds if binding.how == "value" else [item for kind in kinds for item in _items(kind)]
 
@@ -172,10 +176,11 @@ def _imported(module: str, name: str) -> Any:
     return getattr(found, name, UNKNOWN) if name else found
 
 
-def _type_of(value: Any) -> Any:
-    """A list or a dict may yet be given anything to hold."""
-    if type(value) in (tuple, frozenset):
-        return GenericAlias(tuple, tuple(set(map(_type_of, value))))
+def _type_of(value: Any, depth: int = 5) -> Any:
+    """No rule may change a constant, so what one holds once the rules are loaded is all that it will."""
+    if type(value) in (*_SEQUENCES, dict) and depth:
+        held = [*value, *value.values()] if type(value) is dict else value
+        return GenericAlias(tuple, tuple({_type_of(each, depth - 1) for each in held}))
     return type(value)
 
 

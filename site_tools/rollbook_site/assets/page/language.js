@@ -11,6 +11,9 @@ const CATALOGUE = {};
 /** For dates and `Intl`. */
 export const LOCALE = CATALOGUE.code ?? "en";
 
+/** Whether `1.125` may be over a thousand. */
+export const GROUPS_WITH_POINT = CATALOGUE.group === ".";
+
 /** @param {string} text @param {Values} values */
 function fill(text, values) {
   return text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));

@@ -1,10 +1,12 @@
 // Links that hold a widget's inputs. What they hold is only ever put into a form or sent as a request's data.
 
-import { element } from "./dom.js";
-import { say } from "./language.js";
+import { all, element } from "./dom.js";
+import { GROUPS_WITH_POINT, say } from "./language.js";
 
 const VERSION = "1";
 const INPUT = "in.";
+/** A number such as 1.125, alone or in a list. */
+const TWO_WAYS = /(^|,)(\s*[-+−]?[1-9]\d{0,2})\.(\d{3})(?=\s*(,|$))/g;
 
 /** @typedef {{inputs: Record<string, string>, rest: Record<string, string>}} Link */
 
@@ -16,6 +18,8 @@ const INPUT = "in.";
 export function address(widget, { inputs, rest }) {
   const fields = new URLSearchParams({ rollbook: VERSION, widget, ...rest });
   for (const [name, value] of Object.entries(inputs)) fields.set(INPUT + name, value);
+  const isUnclear = GROUPS_WITH_POINT && Object.values(inputs).some((text) => text.match(TWO_WAYS));
+  if (isUnclear) fields.set("point", "unread");
   return `${location.href.split("#")[0]}#${fields}`;
 }
 
@@ -28,6 +32,23 @@ export function linkFor(widget) {
     inputs: Object.fromEntries(inputs.map(([name, value]) => [name.slice(INPUT.length), value])),
     rest: Object.fromEntries(fields),
   };
+}
+
+/**
+ * A link's inputs. One from before 1.125 was refused has that spelt out, as it was read then.
+ * @param {Link} link
+ * @param {ParentNode} form
+ */
+export function inputsOf({ inputs, rest }, form) {
+  const found = { ...inputs };
+  for (const box of GROUPS_WITH_POINT && !rest.point ? all(form, "input[name]") : []) {
+    const point = box.type === "number" ? "thousands" : box.closest("label")?.dataset.point;
+    if (!point || !(box.name in found)) continue;
+    const small = found[box.name].replace(TWO_WAYS, (number) => `${number}0`);
+    const isSmall = point === "decimal" || small === box.defaultValue;
+    found[box.name] = isSmall ? small : found[box.name].replace(TWO_WAYS, "$1$2$3");
+  }
+  return found;
 }
 
 /**

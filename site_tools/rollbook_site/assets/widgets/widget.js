@@ -4,7 +4,7 @@ import { all, element, fillForm, one, readForm } from "../page/dom.js";
 import { offerCells, showView } from "../page/figures.js";
 import { inForce } from "../page/in-force.js";
 import { say } from "../page/language.js";
-import { linkFor, sharePanel } from "../page/links.js";
+import { inputsOf, linkFor, sharePanel } from "../page/links.js";
 import { applyChoices } from "../page/plug-ins.js";
 import { ask, askOdds, retry, start, watch } from "../python/python.js";
 import { redraw } from "../page/redraw.js";
@@ -99,7 +99,7 @@ export class Widget extends HTMLElement {
   #follow() {
     const link = linkFor(this.id);
     if (!link || !inForce.admits()) return;
-    const unused = fillForm(this.form, link.inputs);
+    const unused = fillForm(this.form, inputsOf(link, this.form));
     this.reveal();
     this.opened(link, unused.length === 0);
     if (unused.length) {
