@@ -10,10 +10,10 @@ from rollbook.core.errors import NotationError, clip
 from rollbook.core.language import numeral, say
 from rollbook.notation import bounds
 from rollbook.notation.handfuls import DIE, comparison, handful
+from rollbook.notation.labels import changes_a_roll, unknown_words
 from rollbook.notation.meaning import as_rule
 from rollbook.notation.pools import COUNT, KEEP, loose_dice, read_together, total_advice
 from rollbook.notation.scanner import Scanner
-from rollbook.notation.surroundings import changes_a_roll
 from rollbook.notation.tree import Binary, Handful, Node, Parsed, Pool, Subtotal, Unary
 
 _FUNCTION = r" *(floor|ceil|round|abs|max|min) *\("
@@ -197,9 +197,17 @@ class _Parser(Scanner):
             return self.error(reason, None, offer)
         if not (name := re.match(r"[^\W\d]+", rest)):
             return self.error(otherwise or say("{sign} does not belong here.", sign=repr(rest[0])))
-        words = re.findall(r"[^\W\d]+", rest)
-        is_after_dice = not otherwise and self.peek(" ")
-        if word := next(filter(changes_a_roll, words), is_after_dice and clip(words[-1])):
+        word = next(filter(changes_a_roll, re.findall(r"[^\W\d]+", rest)), None)
+        label = None if word or otherwise else self.peek(r" +([^-+*/,()[\]{}\d]*[^-+*/,()[\]{}\d. ])(?!\w)")
+        if label and (doubts := unknown_words(label[1])):
+            offer = self.rewritten(*label.span(1), f"[{label[1]}]")
+            reason = say(
+                "{word} may change the roll. Say it in dice, or if it is only a label, write {offer}.",
+                word=repr(clip(doubts[0])),
+                offer=clip(offer),
+            )
+            return self.error(reason, None, offer)
+        if word:
             reason = say(
                 "{word} may change the roll. Say it in dice, as in 2d20kh1, or put a label in [brackets].",
                 word=repr(word),

@@ -6,7 +6,7 @@ from functools import cache
 from rollbook.core.errors import RollbookError
 from rollbook.core.language import wordings
 from rollbook.notation import notation
-from rollbook.notation.surroundings import is_measure
+from rollbook.notation.labels import is_measure
 
 _SPACE = r"[^\S\n]"
 _COINS = r"[gscep]p|p[oac]|gold|silver|copper|coins?|credits?|cr"
