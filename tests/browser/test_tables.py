@@ -21,6 +21,32 @@ WILDS = """# Wilds
 | 2 | Crow | wick |
 """
 TOWN = "# Town\n\n## Places\n\n| d2 | Place |\n|-|-|\n| 1 | [mill](#mill) |\n| 2 | ford |\n\n## Mill"
+OLD = """# Words
+
+| d4 | 1-2 | 3-4 |
+|-|-|-|
+| 1 | Ash | Bone |
+| 2 | Cold | Dust |
+| 3 | Echo | Fog |
+| 4 | Gold | Hail |
+
+```random-table
+Gem | Chance
+Red | 50%
+Blue | 30%
+Green | 20%
+```
+
+```roller
+rule: d666
+```
+"""
+LINKS = [
+    ("table-words", "seed=2837811841&choices=&in.columns=together", "4: 1-2 Gold3-4 Hail"),
+    ("table", "seed=2639652332&choices=&in.columns=together", "3: Gem GreenChance 20%"),
+    ("roller-d666", "seed=900525355&choices=", "470"),
+]
+"""As dab7260 made and showed them."""
 PROSE = "# Prose\n\n[Before](index.md) " + "Take 1d4+10. " * 300 + "[After](index.md)"
 BEASTS = """# Beasts
 
@@ -69,7 +95,7 @@ def delve(dice):
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     book = tmp_path_factory.mktemp("tables")
-    pages = {"index.md": WILDS, "north/town.md": TOWN, "prose.md": PROSE, "beasts.md": BEASTS}
+    pages = {"index.md": WILDS, "north/town.md": TOWN, "prose.md": PROSE, "beasts.md": BEASTS, "old.md": OLD}
     with Server(book / "site", "/tiny/") as server:
         publish(book, server.url, pages, RULES, "extra: {rollbook: {dice_in_prose: true}}")
         yield server.url
@@ -100,6 +126,15 @@ def test_a_plain_table_rolls_through_to_another_pages_markup(page, url):
     names.get_by_label("Columns").select_option("Each column")
     expect(throw(names, "2 1").locator("p")).to_have_text(["2: Start Crow", "1: End ford"])
     expect(names.locator("[aria-current]")).to_have_text(["1", "ford", "2", "Crow"])
+
+
+def test_a_link_from_before_a_reading_changed_shows_the_roll_that_was_shared(page, url):
+    for widget, fields, shown in reversed(LINKS):
+        page.goto(f"{url}old/#rollbook=1&widget={widget}&{fields}")
+        expect(page.locator(f"#{widget} .rb-result")).to_have_text(shown)
+    words = page.locator("#table-words")
+    expect(words).to_contain_text("The table now takes other dice")
+    expect(throw(words, "2 3")).to_have_text("23: Dust")
 
 
 def test_hundreds_of_dice_are_one_tab_stop(page, url):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from rollbook.core.spelling import spelt
 from rollbook.tables import layouts
 from rollbook.tables.cells import pieces, plain
 from rollbook.tables.coverage import covered, odds_of
-from rollbook.tables.layouts import Cell, Part
+from rollbook.tables.layouts import Cell, Cells, Part
 from rollbook.tables.phrases import Named, is_dice
 from rollbook.tables.settling import FindDie, inferred_dice, named_dice
 from rollbook.tables.table import SEPARATE, TOGETHER, Grid, Left, Range, Row, Table
@@ -38,7 +39,9 @@ def read(grid: Grid, find_die: FindDie) -> list[Reading]:
     rows = layouts.filled(grid)
     try:
         is_even = grid.linked and not grid.keys  # As Dice Roller has it, whatever the headings say.
-        return _readings(find_die, grid, (not is_even and weighed(grid, rows)) or layouts.parts(grid, rows))
+        parts = (not is_even and weighed(grid, rows)) or layouts.parts(grid, rows)
+        first, *others = _readings(find_die, grid, parts)
+        return [_with_former(find_die, grid, rows, first), *others]
     except Left:
         if not grid.linked or grid.keys:
             raise
@@ -46,6 +49,17 @@ def read(grid: Grid, find_die: FindDie) -> list[Reading]:
     return _readings(
         find_die, told, layouts.parts(told, rows) if layouts.is_numbered(rows) else [layouts.as_list(rows)]
     )
+
+
+def _with_former(find_die: FindDie, grid: Grid, rows: list[Cells], reading: Reading) -> Reading:
+    """The first reading knew no weights, nor a second die that goes unnamed."""
+    table, part, _ = reading
+    if (part.die and not part.is_list) or len(part.entries[0].keys) == 2:
+        with suppress(Left):
+            whole_rows = layouts.parts(replace(grid, keys=grid.keys or {"on": ""}), rows)
+            if (former := _readings(find_die, grid, whole_rows)[0].table).key != table.key:
+                return reading._replace(table=replace(table, former=former.as_data()))
+    return reading
 
 
 def _readings(find_die: FindDie, grid: Grid, parts: list[Part]) -> list[Reading]:

@@ -1,5 +1,6 @@
 """A table as it was written, and as it was read. Both are plain data."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
@@ -78,7 +79,8 @@ class Table(Token):
 
     `modifier` is what the book calls the number to add, if one is added. `aliases` are names that it answers
     to when no table has them as its own, and `name` is blank if it cannot be asked for. `key` is made from
-    what it holds. One that `is_list` has no numbers of its own.
+    what it holds. One that `is_list` has no numbers of its own. `former` is its data under the first
+    reading of tables, if that threw other dice, for the links that were shared then.
     """
 
     key: str
@@ -93,6 +95,7 @@ class Table(Token):
     rows: list[Row]
     anchor: str = ""
     is_list: bool = False
+    former: dict[str, Any] | None = None
 
     @staticmethod
     def from_data(data: dict[str, Any]) -> "Table":
@@ -104,6 +107,11 @@ class Table(Token):
     @cached_property
     def _starts(self) -> list[tuple[int, int]]:
         return sorted((low, at) for at, row in enumerate(self.rows) for low, _ in row.ranges)
+
+    def as_thrown(self, total: int) -> str:
+        """Two dice that are read in turn would run together as 1314, so they are given as `13, 14`."""
+        is_pair = self.modifier is None and re.fullmatch(r"d\d+\*100\+d\d+", " ".join(self.dice))
+        return f"{total // 100}, {total % 100}" if is_pair else str(total)
 
     def row_of(self, total: int) -> int:
         """A total past either end, as a modifier may give, takes the row at that end."""

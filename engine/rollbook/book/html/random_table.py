@@ -47,6 +47,6 @@ def landed(table: Table, hits: Sequence[Hit], root: str) -> Html:
         for at, (column, said) in enumerate(cells):
             is_headed = len(table.headings) > 1 and (said.html or len(hit.cells) == 1)
             heading = is_headed and table.headings[column] and tag("small", table.headings[column], " ")
-            total = tag("b.rb-total", not at and (hit.total, unseen(": ")))
+            total = tag("b.rb-total", not at and (table.as_thrown(hit.total), unseen(": ")))
             lines.append(tag("p.rb-landed", total, tag("span", heading, markup(said, root))))
     return tag("div.rb-result", lines)

@@ -9,15 +9,16 @@ from rollbook.book import library
 from rollbook.book.example_dice import example_dice
 from rollbook.book.figures import Figure, chance_figure, sentence
 from rollbook.book.form_values import read
-from rollbook.book.html.markup import Html, tag, widget
+from rollbook.book.html.markup import Html, join, note, tag, widget
 from rollbook.book.html.random_table import bar, landed
 from rollbook.book.widgets import taps
 from rollbook.book.widgets.spec import Built, KeyedError, Spec, at
 from rollbook.book.widgets.throw import throw
 from rollbook.core.inputs import Input
 from rollbook.core.language import say
+from rollbook.tables import obsidian
 from rollbook.tables.calls import Way, inputs_of, way_of
-from rollbook.tables.landing import hits
+from rollbook.tables.landing import Hit, hits
 from rollbook.tables.table import SEPARATE, Grid, Left, Place, Table, totals
 
 if TYPE_CHECKING:
@@ -48,8 +49,16 @@ def _inputs(table: Table) -> dict[str, Input]:
     return {name: each for name, each in inputs_of(table).items() if offered.get(name)}
 
 
+def _former_inputs(table: Table) -> dict[str, Input]:
+    """Those that only an old link has."""
+    former = _inputs(Table.from_data(table.former)) if table.former else {}
+    return {name: each for name, each in former.items() if name not in _inputs(table)}
+
+
 def _way(table: Table, request: Mapping[str, Any]) -> Way:
-    return way_of(library.tables(), table, tuple(read(_inputs(table), request.get("inputs", {})).items()))
+    spare = _former_inputs(table)
+    typed = {name: text for name, text in request.get("inputs", {}).items() if name not in spare}
+    return way_of(library.tables(), table, tuple(read(_inputs(table), typed).items()))
 
 
 def _chances(table: Table, way: Way) -> list[Figure]:
@@ -76,7 +85,8 @@ def build(data: Any) -> Built:
         built.trials.append(taps.trial(library.tables().die(table.dice[0]), "table.roll", spec.data))
         example = example_dice(hits, {"table": table, "way": way_of(library.tables(), table)})
         about = _about(table, even, len(readings) > 1)
-        controls = bar(table.title, about, _inputs(table).values(), example, not grid.fenced)
+        spare = (tag("input", type="hidden", name=name, value="") for name in _former_inputs(table))
+        controls = bar(table.title, join(about, spare), _inputs(table).values(), example, not grid.fenced)
         # Links name a widget by its id and its number, which one kind of table must not shift for another.
         kind = "grid" if grid.is_html else "list" if table.is_list else "table"
         widgets.append(
@@ -90,7 +100,8 @@ def build(data: Any) -> Built:
 def _add(built: BuiltTable, table: Table, part: "Part") -> str:
     """Note a table's cells. Where every row always has the same chance, give that, to be said once."""
     chances = _chances(table, way_of(library.tables(), table))
-    is_fixed = len(table.dice) == 1 and table.modifier is None
+    is_notation = library.reading(library.tables().die(table.dice[0]))  # House rules may move a rule.
+    is_fixed = len(table.dice) == 1 and table.modifier is None and is_notation
     is_even = is_fixed and len({chance.value for chance in chances}) == 1
     has_own_keys = not part.is_list and len(part.over) == len(part.entries[0].keys)
     for number, (row, entry, chance) in enumerate(zip(table.rows, part.entries, chances, strict=True)):
@@ -129,17 +140,30 @@ def _about(table: Table, even: str, is_titled: bool) -> Html:
 
 def roll(request: dict[str, Any]) -> dict[str, Any]:
     table = library.tables().by_key(request["spec"]["table"])
+    is_old = request.get("reading") == 1
+    former = Table.from_data(table.former) if is_old and table.former else None
+    table = former or table
     way = _way(table, request)
     outcome = throw(hits, {"table": table, "way": way}, request)
     if outcome.need:
         return outcome.reply()
-    totals = ", ".join(str(hit.total) for hit in outcome.result)
+    totals = ", ".join(table.as_thrown(hit.total) for hit in outcome.result)
     texts = [said.text for hit in outcome.result for _, said in hit.cells if said.text]
-    rows = [(f"{request['spec']['part']}.{hit.row}", hit.cells) for hit in outcome.result]
+    rows = [(f"{request['spec']['part']}.{hit.row}", hit.cells) for hit in outcome.result if not former]
     names = [name for row, cells in rows for name in (row, *(f"{row}.{column}" for column, _ in cells))]
     verdict = landed(table, outcome.result, request.get("root", ""))
+    verdict = join(verdict, is_old and _since(table, outcome.result, bool(former)))
     reply = outcome.reply(f"{totals}: {sentence('; '.join(texts)) or say('Nothing')}", verdict=verdict)
     return reply | {"about": taps.logged(table, way), "marks": {"cells": " ".join(names)}}
+
+
+def _since(table: Table, thrown: tuple[Hit, ...], is_former: bool) -> Html:
+    """What has changed since a link was made under the first reading, which followed no link by its page."""
+    if any(obsidian.is_span(mark) and "^" in mark for hit in thrown for mark in table.rows[hit.row].marks()):
+        return note(
+            say("This link is from an older edition. Its row is right, but what that rolls may differ.")
+        )
+    return join(is_former and note(say("This is the roll that was shared. The table now takes other dice.")))
 
 
 def chances(request: dict[str, Any]) -> dict[str, Any]:
