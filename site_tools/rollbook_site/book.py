@@ -30,6 +30,7 @@ from rollbook_site.rules import Rules
 from rollbook_site.whole_book import Chapter
 
 _REPLY_BYTES = 100_000_000
+_IDENTITY = ("page", "name", "anchor", "dice")
 _NEEDS_PYTHON = re.compile(r"<rollbook-(?!log|entries)")
 
 
@@ -59,6 +60,7 @@ class Book:
         """What the check on exact odds has found wrong with Rollbook."""
         self._pages: list[Page] = []
         self._tables: list[dict[str, Any]] = []
+        self._copies: list[screens.Copy] = []
         self._faults: list[str] = []
         self._published: browser.Published | None = None
         self._loaded = self._halted = False
@@ -90,7 +92,7 @@ class Book:
         self._neighbours = {PurePosixPath(name).stem for name in sources}
         if not self.is_fresh and self._tables != self._read_tables():
             self._restart(self._rules.folder)
-        self._pages, self._faults, self._published = [], [], None
+        self._pages, self._copies, self._faults, self._published = [], [], [], None
         error = self._rules.load()
         self._loaded, self._halted = not error, False
         self._tables = self._read_tables()
@@ -180,17 +182,32 @@ class Book:
     def gathered(self, chapter: Chapter, chapters: Sequence[Chapter]) -> str:
         """A page's content, with the tables that its referee's screens show."""
         page = next(page for page in self._pages if page.name == chapter.file)
+        keys = {key: table["key"] for key, table in self._as_shown().items()}
         try:
-            return screens.gather(chapter, chapters, page.source)
+            content, copies = screens.gather(chapter, chapters, page.source, keys)
         except RollbookError as error:
             self._fail(str(error))
             return chapter.content
+        self._copies += copies
+        return content
+
+    def _as_shown(self) -> dict[str, dict[str, Any]]:
+        """Each table of a page's file, by its key, as the page shows it. A plugin may reword a cell."""
+        shown = {table["key"]: table for page in self._pages for table in page.tables}
+        found = {table["key"]: shown.pop(table["key"]) for table in self._tables if table["key"] in shown}
+        for table in (table for table in self._tables if table["key"] not in found):
+            alike = (key for key, each in shown.items() if all(each[k] == table[k] for k in _IDENTITY))
+            if key := next(alike, None):
+                found[table["key"]] = shown.pop(key)
+        return found
 
     def _published_tables(self, tables: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         """Only those that a page shows. One that came from another file has no name."""
-        shown = {table["key"]: table for table in tables}
+        shown, twins = {table["key"]: table for table in tables}, self._as_shown()
         named = [
-            table | {"rows": shown[table["key"]]["rows"]} for table in self._tables if table["key"] in shown
+            table | {"key": twin["key"], "rows": twin["rows"]}
+            for table in self._tables
+            if (twin := twins.get(table["key"])) and twin["key"] in shown
         ]
         known = {table["key"] for table in named}
         return named + [table | {"name": ""} for key, table in shown.items() if key not in known]
@@ -206,6 +223,8 @@ class Book:
     def publish(self, outputs: Mapping[str, str]) -> None:
         """Bundle what the widgets need. `outputs` has each page as its readers get it, by its name."""
         self.account, self.remarks = [], []
+        if leaks := "\n".join(screens.leaks(self._copies, outputs)):
+            self._fail(leaks)
         if not any(page.trials for page in self._pages) or not self._loaded or self.printing:
             return
         wanted = Demands()

@@ -4,7 +4,7 @@ import html
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -12,6 +12,7 @@ from rollbook.core.errors import RollbookError, unknown
 from rollbook.tables.index import names_under
 from rollbook.tables.index import spelt as name_of
 from rollbook_site.fences.extension import CLOSE, OPEN
+from rollbook_site.privacy.widgets import is_locked
 from rollbook_site.whole_book import Chapter
 
 MARK = re.compile(f'{OPEN}<div data-screen="([^"]*)"></div>{CLOSE}')
@@ -43,32 +44,59 @@ def _tables(page: Chapter) -> Iterator[_Shown]:
             yield _Shown(page, title, anchor, markup)
 
 
-def gather(page: Chapter, pages: Sequence[Chapter], source: str) -> str:
-    """The page's content, with the tables in place of each `referee-screen` fence in its `source`."""
+class Copy(NamedTuple):
+    """A table on the page `screen`, whose `line` names it."""
+
+    screen: str
+    line: int
+    table: _Shown
+
+
+def gather(
+    page: Chapter, pages: Sequence[Chapter], source: str, keys: Mapping[str, str]
+) -> tuple[str, list[Copy]]:
+    """The page's content, with tables in place of each screen in its `source`.
+
+    `keys` lead from a random table's key in its file to its key in its page.
+    """
+    copies: list[Copy] = []
     tables = [table for each in pages for table in _tables(each)]
     ids = set(re.findall(r' id="([^"]*)"', page.content))
 
     def screen(mark: re.Match[str]) -> str:
         panels = []
         for wanted in json.loads(html.unescape(mark[1])):
+            named = re.search(
+                rf"(?is)referee.screen.*?(?<![\w/-]){re.escape(wanted['name'])}(?![\w/-])", source
+            )
+            line = 1 + source.count("\n", 0, named.end() if named else 0)
             try:
-                panels.append(_panel(_found(wanted, tables), page.url, ids))
+                found = _found(wanted, keys.get(wanted.get("key")), tables)
             except RollbookError as error:
-                found = re.search(
-                    rf"(?is)referee.screen.*?(?<![\w/-]){re.escape(wanted['name'])}(?![\w/-])", source
-                )
-                line = 1 + source.count("\n", 0, found.end() if found else 0)
                 raise RollbookError(f"{page.file}, line {line}: {error}") from None
+            copies.extend(Copy(page.file, line, table) for table in found)
+            panels.append(_panel(found, page.url, ids))
         return f'<div class="rb-gathered">{"".join(panels)}</div><!--gathered-->'
 
-    return MARK.sub(screen, page.content)
+    return MARK.sub(screen, page.content), copies
 
 
-def _found(wanted: dict[str, str], tables: list[_Shown]) -> list[_Shown]:
+def leaks(copies: Iterable[Copy], outputs: Mapping[str, str]) -> Iterator[str]:
+    """Each table that a screen shows and its own page hides. `outputs` has each page as readers get it."""
+    for screen, line, (home, title, _, markup) in copies:
+        cells = markup[markup.find("<table") : markup.rfind("</table>")]
+        if is_locked(cells, outputs.get(home.file, "")) and not is_locked(cells, outputs.get(screen, "")):
+            yield (
+                f"{screen}, line {line}: This screen would show everyone {title!r}, which {home.file} hides. "
+                "Lock the screen's page too, or move the table to an open page."
+            )
+
+
+def _found(wanted: dict[str, str], key: str | None, tables: list[_Shown]) -> list[_Shown]:
     """A random table, or else every table under one heading."""
     name = wanted["name"]
-    if "key" in wanted:
-        own = (each for each in tables if each.page.file == wanted["page"] and wanted["key"] in each.markup)
+    if key:
+        own = (each for each in tables if each.page.file == wanted["page"] and key in each.markup)
         if table := next(own, None):
             return [table._replace(title=wanted["title"])]
     found = [each for each in tables if name_of(name) in names_under(each.page.file, each.title)]

@@ -115,3 +115,24 @@ def test_an_open_table_rolls_on_a_locked_one_only_if_the_book_says_so(tmp_path):
         tmp_path, "plugins: [search, encryptcontent, rollbook: {roll_when_locked: true}]", pages, strict=False
     )
     assert b"xyzzy" in lzma.decompress(next(tmp_path.glob("site/**/book.*.bin")).read_bytes())
+
+
+def test_only_a_locked_screen_shows_a_locked_table(tmp_path):
+    lock, screen = "---\npassword: hunter2\n---\n", "# Screen\n\n```referee-screen\ntables: [clues]\n```"
+    pages = {"gm.md": f"{lock}# Clues\n\n| Who |\n| - |\n| The xyzzy |", "index.md": screen}
+    settings = "plugins: [search, encryptcontent, rollbook]"
+    with pytest.raises(AssertionError, match=r"index.md, line 4: .* 'Clues', which gm.md hides"):
+        build(tmp_path, settings, pages, strict=False)
+    build(tmp_path, settings, pages | {"index.md": lock + screen}, strict=False)
+    assert not any(b"xyzzy" in content for content in read_folder(tmp_path / "site").values())
+
+
+def test_a_table_keeps_its_name_when_a_plugin_rewords_a_cell(tmp_path):
+    pages = {
+        "index.md": "[[roll wares]]\n\n```referee-screen\ntables: [wares]\n```",
+        "market.md": "# Market\n\n| d2 | Wares |\n| - | - |\n| 1 | Silk |\n| 2 | Salt |",
+        "../hook.py": "def on_page_markdown(markdown, **_):\n    return markdown.replace('Salt', 'Sugar')",
+    }
+    (tmp_path / "docs").mkdir()
+    read = build(tmp_path, "plugins: [rollbook]\nhooks: [hook.py]", pages)
+    assert "Sugar" in read("index.html")
