@@ -14,9 +14,7 @@ from rollbook_site.contents import fence_requests
 
 Message = dict[str, Any]
 _FENCE = "fence.house-rules"
-_ASKED_AGAIN = {"odds", "claim", "worked-example", "comparison", "roller"}
-_ONLY_MARKED = {"sheet", "entries", "random-table"}
-"""They ask for themselves, or else are shown as the book's."""
+_FOLLOWING = {"odds", "claim", "worked-example", "comparison", "roller", "sheet", "entries", "random-table"}
 
 
 def offering(sources: Iterable[str]) -> list[Any]:
@@ -123,10 +121,12 @@ class House:
     def _stamped(self, request: Message, reply: Message) -> Message:
         group, _, kind = request["ask"].partition(".")
         is_number = group == "mark" and kind != "roll"
-        if not self._offers or not (is_number or kind in _ASKED_AGAIN | _ONLY_MARKED):
+        if not self._offers or not (is_number or kind in _FOLLOWING):
             return reply
         spec = request["spec"]
-        names = set(_names(reply["tables"] if kind == "random-table" else spec))
+        names = set(
+            _names([{"dice": each["dice"]} for each in reply["tables"]] if "tables" in reply else spec)
+        )
         places = {(home, letters(name)): name for home in ("", *reply["uses"]) for name in names}
         moved = [places.keys() & reach for reach in self._reach.values()]
         if not any(moved):
@@ -135,7 +135,11 @@ class House:
             "data_house": request["ask"],
             "data_by": f"{sum(bool(m) << n for n, m in enumerate(moved)):x}",
         }
-        if kind in _ONLY_MARKED:
+        if kind == "random-table":  # It asks for itself, and has no section round it to hold a stamp.
+            opening, _, rest = reply["html"].partition(">")
+            return reply | {"html": f"{opening}>{tag('span', hidden=True, **stamp)}{rest}"}
+        if kind == "entries" and {"only", "where"} & set(map(letters, spec)):
+            # To pick them again would publish those that the author left out.
             return reply | {"html": reply["html"] + tag("span", hidden=True, **stamp)}
         self._moved.update(places[place] for each in moved for place in each)
         stamp["data_spec"] = json.dumps(spec, separators=(",", ":"))
@@ -144,4 +148,5 @@ class House:
             if is_number
             else reply["html"] + tag("span", hidden=True, **stamp)
         )
-        return reply | {"html": drawn, "trials": reply["trials"] or [{"ask": "house.load", "spec": spec}]}
+        trial = request if kind == "entries" else {"ask": "house.load", "spec": spec}
+        return reply | {"html": drawn, "trials": reply["trials"] or [trial]}

@@ -13,7 +13,7 @@ from browser.waiting import until
 GAME = """
 from dataclasses import dataclass, replace
 from typing import Annotated
-from rollbook import Between, Dice, Sheet, rule
+from rollbook import Between, Dice, Sheet, Shown, data, rule
 
 PARTIAL = 7
 BOXES = 2
@@ -44,7 +44,7 @@ def plain(dice: Dice) -> int:
 @dataclass(frozen=True)
 class Hero:
     name: str = "Ann"
-    stress: Annotated[int, Between(0, BOXES)] = 0
+    stress: Annotated[int, Between(0, BOXES), Shown.AS_BOXES] = 0
 
 @rule
 def make(dice: Dice, name: str = "Ann") -> Hero:
@@ -55,7 +55,25 @@ def break_down(dice: Dice, hero: Hero) -> Hero:
     return replace(hero, stress=BOXES)
 
 SHEET = Sheet("hero", Hero, moves=[make, break_down])
+
+@rule
+def coin(dice: Dice) -> int:
+    return 1 + (dice.roll(1, 12).total() >= PARTIAL)
+
+@dataclass(frozen=True)
+class Ware:
+    name: str
+    cost: int
+    bulk: int
+    secret: str
+
+    @property
+    def price(self) -> int:
+        return self.cost + PARTIAL
+
+WARES = data("wares.csv", Ware)
 """
+WARES = "Name,Cost,Bulk,Secret\nRope,1,4,xyzzy\nRobe,5,2,xyzzy\nLamp,3,1,xyzzy"
 PAGES = {
     "index.md": """# Home
 
@@ -97,6 +115,44 @@ dice: 4
     "sheet.md": "# Sheet\n\n```sheet\nsheet: hero\n```\n",
     "text.md": "# Text\n\nOnly words.\n",
     "luck.md": "# Luck\n\n```random-table\nlucky | Luck\n1 | Bad\n2 | Good\n```\n",
+    "market.md": """# Market
+
+```entries
+from: WARES
+show: [price, bulk]
+```
+
+```entries
+from: WARES
+as: blocks
+show: [price]
+```
+
+```entries
+from: WARES
+only: Rope
+show: [price]
+```
+
+## Toss
+
+```random-table
+coin | Side
+1 | Heads
+2 | Tails
+```
+
+## Catch
+
+| d2 | Fish |
+| - | - |
+| 1 | [[roll shifted]] eels |
+| 2 | None |
+
+```referee-screen
+tables: [toss]
+```
+""",
 }
 
 
@@ -105,7 +161,7 @@ def url(tmp_path_factory):
     book = tmp_path_factory.mktemp("house")
     with Server(book / "site", "/tiny/") as server:
         settings = "markdown_extensions: [attr_list]\n"
-        publish(book, server.url, PAGES, {"game.py": GAME}, settings)
+        publish(book, server.url, PAGES, {"game.py": GAME, "wares.csv": WARES}, settings)
         yield server.url
 
 
@@ -213,6 +269,28 @@ def test_other_pages_and_tabs_follow_with_no_network(url, browser):
         expect(page.locator("[name=PARTIAL]")).to_have_value("7")
 
 
+def test_entries_and_random_tables_follow_wherever_they_are_shown(page, url):
+    page.goto(f"{url}market/")
+    listed, blocks, picked = page.locator("section:has(> rollbook-entries)").all()
+    listed.get_by_label("Filter").fill("ro")
+    listed.get_by_role("button", name="Bulk").click()
+    other = page.context.new_page()
+    other.goto(url)
+    other.locator("[name=PARTIAL]").fill("10")
+    page.bring_to_front()
+    expect(listed.locator("tr:visible td")).to_have_text(["15", "2", "11", "4"])
+    expect(listed.locator("[data-book='8']")).to_have_text("11")
+    expect(blocks.locator("dd[data-book]")).to_have_text(["11", "15", "13"])
+    expect(page.locator(".rb-chance[data-book='50.0%']")).to_have_text(["75.0%", "25.0%"] * 2)
+    settle(page)
+    expect(page.locator("[data-stale]")).to_have_count(1)
+    expect(picked).to_contain_text("This was not worked out under yours")
+
+    page.get_by_role("button", name="Back to the book’s rules").click()
+    expect(page.locator("[data-stale], [data-book]")).to_have_count(0)
+    expect(listed.locator("tr:visible td")).to_have_text(["12", "2", "8", "4"])
+
+
 def test_a_sheet_follows_and_plays_on_a_copy(page, url):
     def saves():
         return page.evaluate("Object.entries(localStorage).filter(([key]) => key.includes(' character '))")
@@ -229,6 +307,7 @@ def test_a_sheet_follows_and_plays_on_a_copy(page, url):
     other.goto(url)
     other.locator("[name=BOXES]").fill("5")
     expect(page.locator(".rb-on")).to_be_visible()
+    expect(page.locator(".rb-blank .rb-box")).to_have_count(5)
     break_down()
     expect(page.locator("[data-characters] option:checked")).to_have_text("Ann (house rules)")
     expect(page.locator("rollbook-sheet")).to_contain_text("The original is unchanged")

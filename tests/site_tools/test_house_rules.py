@@ -129,7 +129,7 @@ def test_only_what_an_offer_can_move_carries_its_request_and_is_published(rules)
 def test_a_book_that_offers_none_has_nothing_more(rules):
     ((html, page),) = converted(rules, {"index.md": "[[mean direct]]"})
     assert ("data-" not in html, page.trials, House().head()) == (True, [], "")
-    assert not any(b"rb-house" in content for content in browser.scripts().files.values())
+    assert not any(b"rb-unworked" in content for content in browser.scripts().files.values())
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,8 @@ def test_our_whole_book_under_house_rules_is_the_book_with_its_source_edited(tmp
             pages = [page for _, page in converted(other, sources(book), house)]
         counts = {"moved": 0, "unmoved": 0, "flipped": 0}
         for request, theirs in (pair for page in pages for pair in page.ask.asked):
-            if request["ask"] in ("fence.house-rules", "fence.rule-source"):
+            # The last two show the book's own code, and say so.
+            if request["ask"] in ("fence.house-rules", "fence.rule-source", "fence.playground"):
                 continue
             is_moved = "error" in theirs or "data-house" in theirs["html"]
             ours = own.ask(request | {"house": values} if is_moved else request)

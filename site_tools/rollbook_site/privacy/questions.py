@@ -11,6 +11,7 @@ from typing import Any, get_type_hints
 
 from rollbook import RollbookError, SeededDice
 from rollbook.book import library
+from rollbook.book.widgets.entries import fields_used
 from rollbook.core.entries import letters
 from rollbook.core.errors import explain
 from rollbook.core.inputs import REQUIRED, Input, inputs_of
@@ -128,6 +129,9 @@ def _needed(kind: type, code: fields.Code, shown: dict[type, str], trials: Trial
     for place, trial in trials:
         measured = _phrases(" ".join(values_of(trial, "of", "chance", "mean", "median", "given")))
         found |= {n: f"{place} measures it" for n in names if letters(n) in measured and n not in explained}
+        if trial["ask"] == "fence.entries":  # House rules have it drawn again.
+            listed, used = fields_used(trial["spec"])
+            found |= {n: f"{place} lists it" for n in names if n in used and issubclass(kind, listed)}
     return found | {name_field(kind): "it names each entry"}
 
 

@@ -17,21 +17,32 @@ from rollbook.core.spelling import spelt
 from rollbook.core.values import field_names, label, order
 from rollbook.entries.headings import name_field
 
+_KEYS = ("from", "as", "show", "only", "where", "sort", "title")
 _FEW_BLOCKS = 6
 """So many stat blocks are taken in at a glance, and need no filter."""
 
 
+def _names(kind: type, spec: Spec) -> list[str]:
+    shown = spec.texts("show")
+    with at("show"):
+        return [attribute_named(kind, name) for name in shown or field_names(kind) or ()]
+
+
+def fields_used(data: Any) -> tuple[type, list[str]]:
+    """The class of a fence's entries, and what it shows of them or sorts them by."""
+    spec = Spec(data, *_KEYS)
+    kind = type(_entries(spec)[0])
+    return kind, _names(kind, spec) + [attribute_named(kind, key) for key in spec.texts("sort")]
+
+
 def build(data: Any) -> Built:
-    spec = Spec(data, "from", "as", "show", "only", "where", "sort", "title")
+    spec = Spec(data, *_KEYS)
     form = spec.one_of("as", "table", "blocks", "cards", "block", "stat_blocks", "stat_block")
     is_table = form == "table"
     title = spec.text("title", "")
     entries = _entries(spec)
     kind = type(entries[0])
-    shown = spec.texts("show")
-    with at("show"):
-        names = [attribute_named(kind, name) for name in shown or field_names(kind) or ()]
-    names = [name for name in dict.fromkeys(names) if name != name_field(kind)]
+    names = [name for name in dict.fromkeys(_names(kind, spec)) if name != name_field(kind)]
     entries = _sorted(_chosen(entries, spec), spec)
     has_finder = len(entries) > (1 if is_table else _FEW_BLOCKS)
     head = [title and tag("p.rb-title", title), has_finder and finder()]

@@ -84,12 +84,16 @@ class Part {
     const { host, request } = this,
       widgets = all(host, "[data-spec]").filter((each) => each instanceof Widget);
     if (request.ask === "fence.random-table" && widgets.length) return this.#redoChances(widgets, isCurrent);
-    if (request.ask === "fence.sheet" && widgets.length) return void widgets[0].rulesChanged();
+    widgets[0]?.rulesChanged();
     if (!request.spec) return isMoved ? say("House rules") : undefined;
-    const reply = isMoved || widgets.length ? await ask(request, host) : { html: this.book };
+    const isLive = widgets.length || one(host, "rollbook-entries");
+    const reply = isMoved || isLive ? await ask(request, host) : { html: this.book };
     if (!reply || !isCurrent()) return null;
-    if (widgets.length) return void this.#redoWidget(widgets[0], parsed(reply.html ?? ""));
+    if (widgets.length && request.ask !== "fence.sheet") {
+      return void this.#redoWidget(widgets[0], parsed(reply.html ?? ""));
+    }
     this.#draw(reply.error ? this.book : reply.html);
+    if (request.ask === "fence.sheet" && widgets.length) return; // It says for itself what is wrong.
     if (isMoved && !reply.error) mark(host, this.book);
     return reply.error;
   }
@@ -97,10 +101,13 @@ class Part {
   /** @param {string} html */
   #draw(html) {
     const { host } = this, views = all(host, "figure").map((figure) => figure.dataset.view);
-    // Where the whole book is on one page, a widget is its odds alone.
-    const odds = one(host, ".rb-odds");
-    if (odds) redraw(odds, one(parsed(html), ".rb-odds").innerHTML);
+    // Where the whole book is on one page, a widget is its odds alone. A sheet draws all but its blank.
+    const selector = [".rb-blank", ".rb-odds"].find((each) => one(host, each));
+    const entries = one(host, "rollbook-entries");
+    if (entries) entries.replaceEntries(parsed(html));
+    else if (selector) redraw(one(host, selector), one(parsed(html), selector).innerHTML);
     else redraw(host, html === this.book ? html : html + this.stamp);
+    if (selector === ".rb-blank") return;
     all(host, "figure").forEach((figure, index) => showView(figure, views[index] ?? "exactly"));
     applyChoices(host);
     showPanels();
@@ -119,13 +126,13 @@ class Part {
     widget.changed({ name: true });
   }
 
-  /** A table that says its one chance in words cannot be drawn again. @param {any[]} tables @param {() => boolean} isCurrent */
+  /** @param {any[]} tables @param {() => boolean} isCurrent */
   async #redoChances(tables, isCurrent) {
     for (const table of tables) {
       const inputs = readForm(table.form), smalls = all(this.host, `[data-of^="${table.spec.part}."]`);
       const reply = await table.ask("table.chances", { inputs });
       if (!isCurrent()) return null;
-      if (reply.error || !smalls.length) return this.#under && (reply.error ?? say("House rules"));
+      if (reply.error) return this.#under && reply.error;
       for (const small of smalls) small.textContent = reply.chances[small.dataset.of.split(".")[1]];
     }
     const isAsPrinted = tables.every((table) => !Object.keys(touched(table.form)).length);

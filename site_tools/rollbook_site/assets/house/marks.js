@@ -4,14 +4,14 @@ import { all, one } from "../page/dom.js";
 import { numeral, say } from "../page/language.js";
 
 const FIGURES = ".rb-live-number, .rb-value, .rb-headline b, .rb-stats dd, .rb-example .rb-result, " +
-  ".rb-claim .rb-note, .rb-chance, figure tbody td:not(.rb-bar)";
+  ".rb-claim .rb-note, .rb-chance, figure tbody td:not(.rb-bar), .rb-entries td, .rb-block dd";
 
 /** @param {Node | null | undefined} node */
 const textOf = (node) => node?.textContent?.trim() ?? "";
 
 /** A figure's place, in words. @param {any} node @returns {string[]} */
 export function placeOf(node) {
-  const caption = textOf(node.closest("figure")?.querySelector("figcaption"));
+  const caption = textOf(node.closest("figure, .rb-block")?.querySelector("figcaption, .rb-title"));
   if (node.matches("dd")) return [caption, textOf(node.previousElementSibling)];
   if (node.matches(".rb-headline b")) return [textOf(node.previousSibling).replace(/\s*:$/, "")];
   if (!node.matches("td")) return [node.title];
@@ -26,7 +26,9 @@ function figuresIn(root) {
   const frames = all(root, "figure");
   return new Map(
     all(root, FIGURES).map((node) => {
-      const within = node.closest("figure") ? placeOf(node).slice(1) : node.className;
+      const isInFigure = node.closest("figure"),
+        hasPlace = isInFigure || node.closest(".rb-entries, .rb-block");
+      const within = hasPlace ? placeOf(node).slice(isInFigure ? 1 : 0) : node.className;
       return [
         `${frames.indexOf(node.closest("figure"))} ${node.dataset.only ?? node.dataset.of} ${within}`,
         node,

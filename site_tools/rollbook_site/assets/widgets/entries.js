@@ -30,15 +30,11 @@ export class Entries extends HTMLElement {
 
   connectedCallback() {
     if (this.#entries.length) return;
-    this.#entries = all(this, "tbody > tr, .rb-block").map((node) => {
-      const keys = all(node, "th, td, .rb-title, dl > div").map(keyOf);
-      return { node, keys, text: plain(keys.map((key) => key.text).join("\n")) };
-    });
+    this.#read();
     this.#fit();
     const box = one(this, "input");
     if (!box) return;
     box.addEventListener("input", () => this.#filter(box.value));
-    if (box.value) this.#filter(box.value);
     for (const heading of all(this, "thead th")) {
       const button = Object.assign(element("button", "rb-sort", heading.textContent), { type: "button" });
       button.addEventListener("click", () => this.#sort(heading));
@@ -46,12 +42,29 @@ export class Entries extends HTMLElement {
     }
   }
 
+  /** Show them as other rules have them. The reader's filter and order stay. @param {ParentNode} fresh */
+  replaceEntries(fresh) {
+    one(this, "tbody, .rb-blocks").replaceWith(one(fresh, "tbody, .rb-blocks"));
+    this.#read();
+    const heading = one(this, "[aria-sort]");
+    if (heading) this.#arrange(heading);
+  }
+
+  #read() {
+    this.#entries = all(this, "tbody > tr, .rb-block").map((node) => {
+      const keys = all(node, "th, td, .rb-title, dl > div").map(keyOf);
+      return { node, keys, text: plain(keys.map((key) => key.text).join("\n")) };
+    });
+    const headings = all(this, "thead th").map((heading) => heading.textContent);
+    for (const cell of all(this, "tbody td")) cell.dataset.label = headings[cell.cellIndex];
+    const typed = one(this, "input")?.value;
+    if (typed) this.#filter(typed);
+  }
+
   /** A table that is too wide for a phone gives each entry several lines, so that no dice are cut short. */
   #fit() {
     const frame = one(this, ".rb-scroll");
     if (!frame) return;
-    const headings = all(this, "thead th").map((heading) => heading.textContent);
-    for (const cell of all(this, "tbody td")) cell.dataset.label = headings[cell.cellIndex];
     let width = 0;
     new ResizeObserver(() =>
       requestAnimationFrame(() => {
@@ -77,9 +90,14 @@ export class Entries extends HTMLElement {
   #sort(heading) {
     const next = heading.ariaSort === "ascending" ? "descending" : heading.ariaSort ? null : "ascending";
     for (const each of heading.parentNode.cells) each.ariaSort = each === heading ? next : null;
-    const column = heading.cellIndex, way = next === "descending" ? -1 : 1;
+    this.#arrange(heading);
+  }
+
+  /** @param {any} heading */
+  #arrange(heading) {
+    const column = heading.cellIndex, way = heading.ariaSort === "descending" ? -1 : 1;
     const sorted = [...this.#entries];
-    if (next) sorted.sort((a, b) => compare(a.keys[column], b.keys[column], way));
+    if (heading.ariaSort) sorted.sort((a, b) => compare(a.keys[column], b.keys[column], way));
     one(this, "tbody").append(...sorted.map(({ node }) => node));
   }
 }
