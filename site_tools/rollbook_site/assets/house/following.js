@@ -5,7 +5,7 @@ import { offerCells, showView } from "../page/figures.js";
 import { say } from "../page/language.js";
 import { applyChoices, showPanels } from "../page/plug-ins.js";
 import { redraw } from "../page/redraw.js";
-import { ask } from "../python/python.js";
+import { askOdds } from "../python/python.js";
 import { Widget } from "../widgets/widget.js";
 import { mark, verdictsOn } from "./marks.js";
 
@@ -87,11 +87,18 @@ class Part {
     widgets[0]?.rulesChanged();
     if (!request.spec) return isMoved ? say("House rules") : undefined;
     const isLive = widgets.length || one(host, "rollbook-entries");
-    const reply = isMoved || isLive ? await ask(request, host) : { html: this.book };
+    const widget = request.ask !== "fence.sheet" && widgets[0];
+    let isRedone = false;
+    /** A widget asks for its own odds. A verdict from a few rolls would mislead. @param {any} reply */
+    const early = ({ html }) => {
+      if (!isCurrent() || isRedone) return;
+      isRedone = true;
+      if (widget) this.#redoWidget(widget, parsed(html ?? ""));
+      else if (!this.verdict) this.#draw(html);
+    };
+    const reply = isMoved || isLive ? await askOdds(request, host, early) : { html: this.book };
     if (!reply || !isCurrent()) return null;
-    if (widgets.length && request.ask !== "fence.sheet") {
-      return void this.#redoWidget(widgets[0], parsed(reply.html ?? ""));
-    }
+    if (widget) return void early(reply);
     this.#draw(reply.error ? this.book : reply.html);
     if (request.ask === "fence.sheet" && widgets.length) return; // It says for itself what is wrong.
     if (isMoved && !reply.error) mark(host, this.book);
@@ -180,7 +187,7 @@ export function flagVerdicts() {
 document.addEventListener("rollbook-odds", async (/** @type {any} */ { target: widget, detail }) => {
   const odds = one(widget, ".rb-odds"), asked = odds.asked = detail;
   const reply = widget.closest("[data-housed]") &&
-    await ask({
+    await askOdds({
       ...detail,
       inputs: widget.localName === "rollbook-roller" ? touched(widget.form) : detail.inputs,
       house: undefined,

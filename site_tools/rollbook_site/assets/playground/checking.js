@@ -66,6 +66,8 @@ export function checked(json) {
     fault: text(reply.fault ?? reply.error, 2000),
     line: Number.isInteger(reply.line) ? reply.line : 0,
     done: reply.done === true,
+    unfinished: reply.unfinished === true,
+    doubt: text(reply.faults?.[0], 2000),
     marks: Object.fromEntries(marks.map(([key, value]) => [key, text(value, 200)])),
   };
 }

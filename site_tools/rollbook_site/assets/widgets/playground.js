@@ -132,6 +132,7 @@ export class Playground extends Widget {
     if (version !== this.#version) return null;
     const request = { ask: "playground", spec: this.spec, want, code, inputs, ...more };
     const reply = sandbox ? await sandbox.ask(request, want) : { stopped: "unavailable" };
+    if (reply?.doubt) console.warn(reply.doubt);
     return version === this.#version ? reply : null;
   }
 
@@ -165,7 +166,10 @@ export class Playground extends Widget {
 
   /** @param {string[]} names */
   #dim(...names) {
-    for (const name of names) this.#parts[name].ariaBusy = "true";
+    for (const name of names) {
+      this.#parts[name].ariaBusy = "true";
+      delete this.#parts[name].dataset.rough;
+    }
   }
 
   /** @param {string} name @param {any} reply */
@@ -177,6 +181,24 @@ export class Playground extends Widget {
       showView(figure, views[at] ?? "exactly")
     );
     part.ariaBusy = null;
+    delete part.dataset.rough;
+  }
+
+  /** Slow odds show an estimate meanwhile, which stays if they have to be stopped. @param {number} version */
+  async #view(version) {
+    const first = await this.#ask("view", { pace: "again" }), { odds } = this.#parts;
+    if (!first?.unfinished) return first;
+    const hasEstimate = "odds" in first && !faultOf(first);
+    if (hasEstimate) {
+      this.#complain(first);
+      this.#draw("odds", first);
+      odds.ariaBusy = "true";
+      odds.dataset.rough = "";
+    }
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS)); // The reader may still be typing.
+    const whole = version === this.#version ? await this.#ask("view") : null;
+    if (whole && faultOf(whole)) delete odds.dataset.rough;
+    return hasEstimate && ["long", "crashed"].includes(whole?.stopped) ? first : whole;
   }
 
   async #refresh() {
@@ -188,7 +210,7 @@ export class Playground extends Widget {
     for (const part of all(this, ".rb-trying")) part.hidden = false;
     this.#dim("odds", "difference", "charts", "answer");
     (await this.#open())?.forget();
-    const reply = await this.#ask("view");
+    const reply = await this.#view(version);
     if (!reply) return;
     const { inputs, question } = this.#drafts.current;
     this.#name = reply.name || this.#name;
