@@ -169,6 +169,7 @@ REFUSED = [
     ("3d6 stunts", 4, "may change the roll", ("3d6 [stunts]",)),
     ("2d6 brutal damage", 4, "'brutal' may change the roll", ("2d6 [brutal damage]",)),
     ("2d6 billion coins", 4, "'billion' may change the roll", ("2d6 [billion coins]",)),
+    ("2d6 démons", 4, "may change the roll", ("2d6 [démons]",)),
     ("2d6 grues", 4, "only a label", ("2d6 [grues]",)),
     ("d20 (lucky)", 4, "", ()),
     ("1d6/level", 4, "unknown name", ()),

@@ -44,6 +44,8 @@ def taps(small_rules):
         ("d6 - 10 gold; 1 - d6 wolves; 2d6+STR; STR + 1d6; 1d8 x level; 2d6-DEX", []),
         ("1d6/2; d100 / 10; 2d6 × 1.5; 10d10>=8; 3d6! each; 1d6 plus 2; 1d4 + 2nd", []),
         ("4d6, drop the lowest; 2d6 and use the higher; d20 with advantage; 1d8+1 per level; 1d4k", []),
+        ("half of 2d6; twice 1d6; 1d6 doubled; 2d4 hundred coins; 2d6 and add 3; 1d6 less 1", []),
+        ("1d4+1 × 10 gp in Room D4, but (1d4+1) × 10 for a D6", ["(1d4+1)×10", "d6"]),
         ("**2d6** + 3, 1d6 + *2*, 1d4+[level](a.md)", []),
         ("| Axe | Harm d4 |\n|-|-|\n| Big | d10 |", ["d10"]),
         ("# d6\n\n`d6` [d6](d6.md) <a href='x'>d6</a> <!-- d6 -->\n\n```\nd6\n```", []),

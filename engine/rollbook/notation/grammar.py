@@ -189,7 +189,7 @@ class _Parser(Scanner):
             return self.error(say("only whole numbers can be used. For one and a half times, write *3/2."))
         if self.peek(r" *x(?![a-z]{2})"):
             return self.error(say("x has several readings. Write * to multiply, or ! to explode."))
-        if not otherwise and self.peek(rf" *[\d({{]|{DIE}"):
+        if not otherwise and self.peek(rf" *[\d({{]|{DIE}") and not re.match(r"[^\W\d]{3}", rest):
             if rest[0] in "({" or self.plain[:start].strip().isdigit():  # An average, or a number of rolls.
                 return self.error(say("there is no operator before this."))
             offer = self.rewritten(start, len(self.plain) - len(rest), "+")

@@ -4,27 +4,7 @@ import re
 
 from rollbook.core.language import wordings
 
-_THINGS = (
-    "point|piece|coin|credit|gem|jewel|platinum|electrum|iron|steel|dollar|crown|shilling|pence|pip|inch|yard|"
-    "mile|league|meter|metre|kilometer|kilometre|hex|pound|ounce|ton|gallon|litre|liter|second|hr|night|"
-    "watch|season|level|charge|dose|use|slot|wound|injury|injuries|item|treasure|loot|supply|supplies|ration|"
-    "torch|arrow|bolt|bullet|potion|scroll|spell|book|map|key|trap|room|door|stone|rock|bone|egg|herb|tree|"
-    "ship|boat|wagon|cart|barrel|crate|bag|sack|bottle|flask|vial|candle|clue|rumour|rumor|"
-    "creature|monster|beast|animal|enemy|enemies|foe|minion|humanoid|human|elf|elves|dwarf|dwarves|halfling|"
-    "gnome|goblin|hobgoblin|bugbear|kobold|orc|gnoll|ogre|troll|giant|dragon|demon|devil|imp|elemental|golem|"
-    "skeleton|zombie|ghoul|ghost|wight|wraith|shadow|spirit|vampire|mummy|mummies|harpy|harpies|stirge|ooze|"
-    "mutant|alien|robot|drone|bandit|brigand|pirate|raider|thug|thief|thieves|cultist|acolyte|priest|monk|"
-    "pilgrim|mage|wizard|witch|knight|guard|soldier|warrior|archer|scout|hunter|rider|mercenary|mercenaries|"
-    "merchant|trader|traveler|traveller|villager|peasant|commoner|noble|sailor|nomad|refugee|prisoner|hireling|"
-    "adventurer|wolf|wolves|dog|hound|cat|rat|bat|bear|boar|lion|horse|mule|goat|cow|cattle|bird|crow|hawk|"
-    "spider|snake|lizard|frog|toad|beetle|ant|bee|wasp|centipede|scorpion|crab|shark|worm|"
-    "melee|ranged|weapon|sneak|smite|mace|hammer|staff|crossbow|longsword|shortsword|greatsword|longbow|"
-    "shortbow|pistol|rifle|fist|tail|magic|magical|physical|mental|psionic|arcane|holy|energy|electric|"
-    "electricity|sonic|ice|frost|heat|radiation|falling|blunt|crushing|cutting|stun|health|stamina|temporary|"
-    "temp|hungry|angry|dire|young|old|armed|mounted|black|white|grey|gray|red|green|blue|brown|cave|"
-    "dégât|schaden|daño|dano|danni"
-)
-_PHRASES = r"\b(?:hit points?|to hit|saving throws?|(?:attack|damage) rolls?|(?:roll )?for initiative)\b"
+_PHRASES = r"(?i)\b(?:hit points?|to hit|saving throws?|(?:attack|damage) rolls?|(?:roll )?for initiative)\b"
 """Each is harmless whole, though one of its words alone may not be."""
 
 
@@ -51,12 +31,39 @@ def is_measure(word: str) -> bool:
     )
 
 
+def _is_thing(word: str) -> bool:
+    """Whether a word is known to name or describe what a roll counts."""
+    return word in wordings(
+        "of|point|piece|coin|credit|gem|jewel|platinum|electrum|iron|steel|dollar|crown|"
+        "shilling|pence|pip|inch|yard|mile|league|meter|metre|kilometer|kilometre|hex|pound|"
+        "ounce|ton|gallon|litre|liter|seconds|hr|night|watch|season|level|charge|dose|use|slot|"
+        "wound|injury|injuries|item|treasure|loot|supply|supplies|ration|torch|arrow|bolt|bullet|"
+        "potion|scroll|spell|book|map|key|trap|room|door|stone|rock|bone|egg|herb|tree|ship|"
+        "boat|wagon|cart|barrel|crate|bag|sack|bottle|flask|vial|candle|clue|rumour|rumor|"
+        "creature|monster|beast|animal|enemy|enemies|foe|minion|humanoid|human|elf|elves|dwarf|"
+        "dwarves|halfling|gnome|goblin|hobgoblin|bugbear|kobold|orc|gnoll|ogre|troll|giant|"
+        "dragon|demon|devil|imp|elemental|golem|skeleton|zombie|ghoul|ghost|wight|wraith|shadow|"
+        "spirit|vampire|mummy|mummies|harpy|harpies|stirge|ooze|mutant|alien|robot|drone|bandit|"
+        "brigand|pirate|raider|thug|thief|thieves|cultist|acolyte|priest|monk|pilgrim|mage|"
+        "wizard|witch|knight|guard|soldier|warrior|archer|scout|hunter|rider|mercenary|"
+        "mercenaries|merchant|trader|traveler|traveller|villager|peasant|commoner|noble|sailor|"
+        "nomad|refugee|prisoner|hireling|adventurer|wolf|wolves|dog|hound|cat|rat|bat|bear|boar|"
+        "lion|horse|mule|goat|cow|cattle|bird|crow|hawk|spider|snake|lizard|frog|toad|beetle|"
+        "ant|bee|wasp|centipede|scorpion|crab|shark|worm|melee|ranged|weapon|sneak|smite|mace|"
+        "hammer|staff|crossbow|longsword|shortsword|greatsword|longbow|shortbow|pistol|rifle|fist|"
+        "tail|magic|magical|physical|mental|psionic|arcane|holy|energy|electric|electricity|sonic|"
+        "ice|frost|heat|radiation|falling|blunt|crushing|cutting|stun|health|stamina|temporary|"
+        "temp|hungry|angry|dire|young|old|armed|mounted|black|white|grey|gray|red|green|blue|"
+        "brown|cave|dégât|schaden|daño|dano|danni"
+    )
+
+
 def unknown_words(text: str) -> list[str]:
     """Those that may change a roll: none in "fire damage" or "hungry wolves", but both in "rounded up"."""
 
     def is_known(word: str) -> bool:
         stems = (word, word.removesuffix("s"), word.removesuffix("es"))
-        return any(is_measure(stem) or stem in _THINGS.split("|") for stem in stems)
+        return any(is_measure(stem) or _is_thing(stem) for stem in stems)
 
-    words = re.findall(r"[^\W\d_]+", re.sub(rf"(?i){_PHRASES}|(?<=\w )of(?= \w)", " ", text))
+    words = re.findall(r"[^\W\d_]+", re.sub(_PHRASES, " ", text))
     return [word for word in words if not is_known(word.lower())]

@@ -23,7 +23,13 @@ _WENT_BEFORE = re.compile(
     rf"(?:[\w)%]\+|[\w)%]{_SPACE}\+{_SPACE}|[×÷^±]{_SPACE}?|[\d)]{_SPACE}?[-–−*xX]{_SPACE}?|[\w)]{_SPACE}[*xX]{_SPACE}"
     r"|[\w#\\@&=]|\w[-.]|[^\W\d]/)$"
 )
-_CHANGED = re.compile(rf"(?i),?{_SPACE}\(?(?:explod|re-?roll|open.ended|with (?:dis)?advantage)")
+_CHANGED = re.compile(
+    rf"(?i),?{_SPACE}\(?(?:explod|re-?roll|open.ended|with (?:dis)?advantage|doubled|tripled|halved|squared"
+    r"|(?:dozen|hundred|thousand|million)\b|less \d|(?:and |then )?(?:add \d|subtract|multipl))"
+)
+_SCALED = re.compile(r"(?i)\b(?:half(?: of)?|twice|double|triple) $")
+_PLACE = re.compile(r"(?i)\b(?:room|area|hex|square|cell|table|figure|map|vitamin) $")
+"""Before `D4`, this makes it a name."""
 _PICKED = re.compile(
     rf"(?i),?(?:{_SPACE}\(?(?:and|then|the|only|two|three|\d|(?:keep|drop|discard|tak|us|pick)\w*))*"
     rf"{_SPACE}\(?(?:(?:high|low)e(?:r|st)|best|worst)\b"
@@ -70,11 +76,7 @@ def rolls_in(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
             continue
         if _WENT_BEFORE.search(before) or _GOES_ON.match(after) or any(first in row for row in codes):
             continue
-        if (
-            not _has_a_dash(written, after)
-            and not _is_changed_in_words(written, after)
-            and (roll := _as_notation(written))
-        ):
+        if not _is_in_doubt(written, before, after) and (roll := _as_notation(written)):
             rolls.append((first + left - start, last + left - start, roll))
     return rolls
 
@@ -86,6 +88,17 @@ def _without_spare_brackets(found: re.Match[str]) -> tuple[int, int]:
         return first + 1, last - 1
     spare = text.count("(") - text.count(")")
     return first + (spare > 0 and text[0] == "("), last - (spare < 0 and text[-1] == ")")
+
+
+def _is_in_doubt(written: str, before: str, after: str) -> bool:
+    is_a_name = re.fullmatch(r"[A-Z]\d+", written) and _PLACE.search(before)
+    # By the spacing of `1d4+1 × 10`, it is the sum that is multiplied.
+    lacks_brackets = re.search(rf"\d[-–+−]\d+{_SPACE}(?:{_TIMES})", written)
+    return (
+        bool(is_a_name or lacks_brackets or _SCALED.search(before))
+        or _has_a_dash(written, after)
+        or _is_changed_in_words(written, after)
+    )
 
 
 def _has_a_dash(written: str, after: str) -> bool:
