@@ -56,7 +56,8 @@ function put(kind, title, body, buttons) {
   box.ariaLabel = title;
   row.append(...buttons);
   box.append(element("p", "rb-title", title), ...body, row);
-  (one(document, "article") ?? one(document, "[role=main], main") ?? document.body).prepend(box);
+  const text = one(document, "article:not(.rb *)") ?? one(document, "[role=main], main") ?? document.body;
+  text.prepend(box);
   return box;
 }
 
