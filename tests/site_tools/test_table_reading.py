@@ -128,7 +128,7 @@ def read(small_rules):
         ("By level:\n\n" + table("d2 | 1 | 2", "1 | a | b", "2 | c | d"), ["d2 1=a;b 2=c;d"]),
         (table("d2 | A", "1 | He has lost", " | his way.", "2 | b"), ["d2 1=He has lost his way. 2=b"]),
         (table("d2 | A", "1 | One.", "^ | Two.", " | **Woods**", "2 | b"), ["d2 1=One. Two. 2=b"]),
-        (table("d4 | A | B", "1-2 | a | b", "3 | ^ | c", "4 | ^ | \\^"), ["d4 1..2=a;b 3=a;c 4=a;^"]),
+        (table("d4 | A | B", "1-2 | a | b", "3 | ^^ | c", "4 | ^ | \\^"), ["d4 1..2=a;b 3=a;c 4=a;^"]),
         (table("d2 | A", "1 || a", "2 | b"), ["d2 1=a 2=b"]),
         (
             "<!-- rollbook: on -->\n" + table("Weight | A", "5 | a", "2 | b", "1 | c"),
@@ -238,6 +238,7 @@ def test_any_other_table_is_left_just_as_it_is(read, convert, text):
     [
         (fence("rule: reactions"), "line 2: This fence holds a table's rows, and takes no 'rule'"),
         (fence("Chance | A", "2-in-6 | a", "1-in-6 | b"), "may each be tested alone"),
+        (fence("d2 | A | B", "1 | Old | a", "2 | mill ^| b"), "A cell ends in ^"),
         (fence("A | Weight", "a | 5", "b | 2"), "put them first"),
     ],
 )

@@ -61,7 +61,7 @@ class Part(NamedTuple):
 
 Cells = Sequence[Cell]
 _BOLD = re.compile(r"(\*\*|__)[^*_]+\1|<(b|strong)>[^<]+</\2>")
-_DITTO = ('"', "〃", "''", "”")
+_DITTO = ("^^", '"', "〃", "''", "”")
 _OPEN = (",", ";", ":")
 
 
@@ -74,6 +74,8 @@ def filled(grid: Grid) -> list[Cells]:
         for c, written in enumerate([*row, *[""] * (width - len(row))]):
             if written in (ABOVE, *_DITTO) and r and (r > 1 or grid.is_html):
                 cells[r].append(Cell("", (r, c), part_of=cells[r - 1][c].whole))
+            elif written.endswith(f" {ABOVE}") and r > 1:
+                raise Left("A cell ends in ^, which may join it to the one above. Put its words there.", r)
             elif written == BESIDE and c:
                 cells[r].append(Cell("", (r, c), part_of=cells[r][c - 1].whole))
             else:
