@@ -121,9 +121,11 @@ def offered(module: ModuleType) -> Iterator[tuple[str, Any]]:
 def _register(module: ModuleType) -> None:
     for name, value in offered(module):
         if (other := _known(value).setdefault(name, value)) is not value:
-            raise RollbookError(
-                f"{name} is defined in both {_homes[id(other)]} and {module.__name__}. Rename one."
+            home = _homes[id(other)]
+            places = (
+                f"twice in {home}" if home == module.__name__ else f"in both {home} and {module.__name__}"
             )
+            raise RollbookError(f"{name} is defined {places}. Rename one.")
 
 
 def _game(name: str) -> list[tuple[str, Any]]:
