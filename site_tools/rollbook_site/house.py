@@ -135,7 +135,8 @@ class House:
             "data_house": request["ask"],
             "data_by": f"{sum(bool(m) << n for n, m in enumerate(moved)):x}",
         }
-        if kind == "random-table":  # It asks for itself, and has no section round it to hold a stamp.
+        if kind == "random-table":  # It has no section round it to hold a stamp.
+            stamp["data_spec"] = json.dumps([table["key"] for table in reply["tables"]])
             opening, _, rest = reply["html"].partition(">")
             return reply | {"html": f"{opening}>{tag('span', hidden=True, **stamp)}{rest}"}
         if kind == "entries" and {"only", "where"} & set(map(letters, spec)):

@@ -113,6 +113,7 @@ dice: 4
 """,
     "roll.md": "# Roll\n\n```roller\nrule: action\nchance: result == yes\n```\n\n```roller\nrule: shifted\n```\n\n```roll-log\n```\n",
     "sheet.md": "# Sheet\n\n```sheet\nsheet: hero\n```\n",
+    "all.md": "# All\n\n```whole-book\n```\n",
     "text.md": "# Text\n\nOnly words.\n",
     "luck.md": "# Luck\n\n```random-table\nlucky | Luck\n1 | Bad\n2 | Good\n```\n",
     "market.md": """# Market
@@ -285,6 +286,8 @@ def test_entries_and_random_tables_follow_wherever_they_are_shown(page, url):
     settle(page)
     expect(page.locator("[data-stale]")).to_have_count(1)
     expect(picked).to_contain_text("This was not worked out under yours")
+    other.goto(f"{url}all/")
+    expect(other.locator(".rb-chance[data-book='50.0%']")).to_have_text(["75.0%", "25.0%"] * 2)
 
     page.get_by_role("button", name="Back to the book’s rules").click()
     expect(page.locator("[data-stale], [data-book]")).to_have_count(0)

@@ -5,7 +5,7 @@ import { offerCells, showView } from "../page/figures.js";
 import { say } from "../page/language.js";
 import { applyChoices, showPanels } from "../page/plug-ins.js";
 import { redraw } from "../page/redraw.js";
-import { askOdds } from "../python/python.js";
+import { ask, askOdds } from "../python/python.js";
 import { Widget } from "../widgets/widget.js";
 import { mark, verdictsOn } from "./marks.js";
 
@@ -83,7 +83,7 @@ class Part {
   async #redo(isMoved, isCurrent) {
     const { host, request } = this,
       widgets = all(host, "[data-spec]").filter((each) => each instanceof Widget);
-    if (request.ask === "fence.random-table" && widgets.length) return this.#redoChances(widgets, isCurrent);
+    if (request.ask === "fence.random-table") return this.#redoChances(isCurrent);
     widgets[0]?.rulesChanged();
     if (!request.spec) return isMoved ? say("House rules") : undefined;
     const isLive = widgets.length || one(host, "rollbook-entries");
@@ -133,16 +133,17 @@ class Part {
     widget.changed({ name: true });
   }
 
-  /** @param {any[]} tables @param {() => boolean} isCurrent */
-  async #redoChances(tables, isCurrent) {
-    for (const table of tables) {
-      const inputs = readForm(table.form), smalls = all(this.host, `[data-of^="${table.spec.part}."]`);
-      const reply = await table.ask("table.chances", { inputs });
+  /** @param {() => boolean} isCurrent */
+  async #redoChances(isCurrent) {
+    const forms = all(this.host, "form");
+    for (const [part, table] of this.request.spec.entries()) {
+      const smalls = all(this.host, `[data-of^="${part}."]`);
+      const reply = await ask({ ask: "table.chances", spec: { table }, inputs: readForm(forms[part]) });
       if (!isCurrent()) return null;
       if (reply.error) return this.#under && reply.error;
       for (const small of smalls) small.textContent = reply.chances[small.dataset.of.split(".")[1]];
     }
-    const isAsPrinted = tables.every((table) => !Object.keys(touched(table.form)).length);
+    const isAsPrinted = forms.every((form) => !Object.keys(touched(form)).length);
     mark(this.host, isAsPrinted ? this.book : this.host.innerHTML);
   }
 }
