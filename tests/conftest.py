@@ -4,6 +4,8 @@ import pytest
 
 # Hundreds of tests start a Python, which would otherwise compile all of Rollbook each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# As in pyproject.toml, odds that fail their check are an error, in those Pythons too.
+os.environ["PYTHONWARNINGS"] = "error:Rollbook's check found"
 
 
 @pytest.fixture

@@ -61,9 +61,8 @@ def imports_by_module():
 def test_no_files_import_each_other_in_a_circle():
     imports = imports_by_module()
     assert "rollbook.tables.table" in imports["rollbook.tables.index"]
-    # A rule's methods ask for odds. The exact engine's own files are taken as one.
+    # A rule's methods ask for odds.
     imports["rollbook.core.rule"] = {name for name in imports["rollbook.core.rule"] if ".core." in name}
-    imports = {name: own for name, own in imports.items() if not name.startswith("rollbook.exact.")}
     TopologicalSorter(imports).prepare()
 
 

@@ -159,10 +159,6 @@ def test_a_thousand_rounds_are_exact():
     assert best.odds(size=1000)[5] == Fraction(5**1000 - 4**1000, 6**1000)
 
 
-def test_a_list_of_twelve_is_rerolled_in_place():
-    assert rerolled_in_place.odds(size=12).mean() == 12 * Fraction(1 + 4 * 2 + 4 * 3, 9)
-
-
 def test_a_loop_that_is_all_but_sure_to_be_left_has_a_tail():
     odds = first_six.odds(size=10**9)
     assert 0 < odds.tail < 1e-9

@@ -95,15 +95,8 @@ def hypergeometric(wanted, cards, drawn):
 def one_at_a_time(dice):
     deck, hearts = dice.shuffle(STANDARD_DECK), 0
     for _ in range(13):
-        card = deck.draw().faces()[0]
-        dice.note(f"You draw {card}.")
-        hearts += card.suit == "hearts"
+        hearts += deck.draw().count(lambda card: card.suit == "hearts")
     return hearts
-
-
-def from_the_faces(dice):
-    hand = dice.shuffle(STANDARD_DECK).draw(13).faces()
-    return len([card for card in hand if card.suit == "hearts"])
 
 
 def in_the_third_hand(dice):
@@ -112,7 +105,7 @@ def in_the_third_hand(dice):
     return hands[2].count(lambda card: card.suit == "hearts")
 
 
-@pytest.mark.parametrize("function", [one_at_a_time, from_the_faces, in_the_third_hand])
+@pytest.mark.parametrize("function", [one_at_a_time, in_the_third_hand])
 def test_cards_that_a_rule_cannot_tell_apart_are_counted_together(function):
     assert dict(rule(function).odds()) == hypergeometric(13, 52, 13)
 

@@ -26,7 +26,7 @@ def is_constant(rule: Rule[..., Any] | None, name: str) -> bool:
 
 
 def constant_title(name: str) -> str:
-    """Without its module: `Starpool per success`."""
+    """Without its module: `Bonus per success`."""
     steps = re.findall(r"[^.\[\]\"']+", name.removeprefix(SET))
     start = next((index for index, step in enumerate(steps) if step.isupper()), 0)
     text = words(" ".join(steps[start:]))

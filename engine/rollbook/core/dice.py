@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from rollbook.core import limits
 from rollbook.core.deck import Deck, as_cards
@@ -17,6 +17,24 @@ from rollbook.core.values import in_order
 from rollbook.core.views import View
 
 T = TypeVar("T")
+
+
+class Offer(NamedTuple):
+    """A choice, or a pick among hands. A rival wants the opposite of the aim."""
+
+    options: Sequence[Any]
+    prefer: Callable[[Any], Any] | None
+    ask: str
+    is_rivals: bool
+
+    def ranked(self) -> list[int]:
+        """The options' places, from the one that is preferred. Ties keep their order."""
+        scores = list(map(self.prefer, self.options)) if self.prefer else [0] * len(self.options)
+        return sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+
+    def preferred(self) -> int:
+        scores = list(map(self.prefer, self.options)) if self.prefer else [0]
+        return max(range(len(scores)), key=scores.__getitem__)
 
 
 class Dice(Loops, ABC):
@@ -62,29 +80,51 @@ class Dice(Loops, ABC):
         return Deck(self, as_cards(cards))
 
     def pick(
-        self, roll: Roll, keep: int | range, *, prefer: Callable[[Hand], Any] = sum, ask: str = ""
+        self,
+        roll: Roll,
+        keep: int | range,
+        *,
+        prefer: Callable[[Hand], Any] = sum,
+        ask: str = "",
+        rival: bool = False,
     ) -> Hand:
         """The player picks `keep` dice from a roll, or any number in a range, and this gives their faces.
 
         Odds assume the pick that `prefer` scores highest; ties go to fewer dice, then to higher ones.
+        Under an aim that decides only ties, and a `rival` picks for the opposite of the aim.
         """
         there = roll._size()
         if isinstance(keep, range):
             sizes = tuple([size for size in range(there + 1) if size in keep]) or (there if keep else 0,)
         else:
             sizes = (min(there, how_many(keep, "keep")),)
-        return self._pick(roll._view, roll._throws, sizes, prefer, ask)
+        return self._pick(roll._view, roll._throws, sizes, Offer((), prefer, ask, bool(rival)))
 
-    def choose(self, options: Iterable[T], *, prefer: Callable[[T], Any] | None = None, ask: str = "") -> T:
-        """The player takes one of `options`. Odds assume the one `prefer` scores highest, or the first."""
+    def choose(
+        self,
+        options: Iterable[T],
+        *,
+        prefer: Callable[[T], Any] | None = None,
+        ask: str = "",
+        rival: bool = False,
+    ) -> T:
+        """The player takes one of `options`. Odds assume the one `prefer` scores highest, or the first.
+
+        Under an aim that decides only ties, and a `rival` chooses for the opposite of the aim.
+        """
         # A set's own order differs between the host and the browser.
         offered = in_order(options) if isinstance(options, set | frozenset) else tuple(options)
         if not offered:
             raise RollbookError("There is nothing to choose from.")
-        return self._choose(offered, prefer, ask)
+        return offered[self._choose(Offer(offered, prefer, ask, bool(rival)))]
 
     def note(self, text: str) -> None:
         """Say something beside the dice when the rule is rolled. It has no effect on the odds."""
+        str(text)
+
+    def __deepcopy__(self, _: object) -> Self:
+        """A copy of something that holds the dice goes on with the same dice."""
+        return self
 
     def _name_next(self, roll: str, die: str = "") -> None:
         """What the next throw is called. Dice that work out odds never keep it."""
@@ -108,9 +148,6 @@ class Dice(Loops, ABC):
         """The ending, if the interpreter can find it without taking the turns one by one."""
         return None
 
-    def _choose(self, options: tuple[T, ...], prefer: Callable[[T], Any] | None, ask: str) -> T:
-        return max(options, key=prefer) if prefer else options[0]
-
     def _combine(self, operator: Callable[[Any, Any], T], rule: Rule[..., Any], left: Any, right: Any) -> T:
         """An operator on two calls of a rule. The exact interpreter needs no run for each pair."""
         return operator(rule(self, left), rule(self, right))
@@ -132,9 +169,10 @@ class Dice(Loops, ABC):
         """The faces that pass a test, of those that a view may show."""
 
     @abstractmethod
-    def _pick(
-        self, view: View, throws: Throws, sizes: tuple[int, ...], prefer: Callable[[Hand], Any], ask: str
-    ) -> Hand: ...
+    def _pick(self, view: View, throws: Throws, sizes: tuple[int, ...], offer: Offer) -> Hand: ...
+
+    @abstractmethod
+    def _choose(self, offer: Offer) -> int: ...
 
     @abstractmethod
     def _call(self, rule: Rule[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T: ...

@@ -71,8 +71,9 @@ class NamedDie:
 
 def as_die(spec: object) -> Die:
     """The die meant by a number of sides or a sequence of faces."""
-    # A rule throws the very same tuple again and again. It is kept too, so its id is not reused.
-    known: tuple[Die, object] | None = COUNTED.get(spec if type(spec) is int else (id(spec),))
+    # A rule throws the very same faces again and again. They are kept too, so their ids are not reused.
+    key = spec if type(spec) is int else (list, *map(id, spec)) if type(spec) is list else (id(spec),)
+    known: tuple[Die, object] | None = COUNTED.get(key)
     if known:
         return known[0]
     if isinstance(spec, Die):
@@ -91,8 +92,8 @@ def as_die(spec: object) -> Die:
     name = clip(",".join(label(face) or "blank" for face in spec[:40]), 40)
     name = {"-1,0,1": "dF", "-1,-1,0,0,1,1": "dF"}.get(name, f"d[{name}]")
     die = Die([(face, 1) for face in spec], name)
-    if type(spec) is tuple:
-        COUNTED.keep((id(spec),), (die, spec), sides + 10)
+    if type(spec) in (tuple, list):
+        COUNTED.keep(key, (die, tuple(spec)), sides + 10)
     return die
 
 

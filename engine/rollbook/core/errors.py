@@ -1,7 +1,7 @@
 """Rollbook's own errors, and the wording that they share."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 REPEATABLE = (
@@ -86,6 +86,20 @@ def explain(error: BaseException, *circumstances: str, place: Place | None = Non
     story = kind("\n".join(filter(None, [*lines, *circumstances])))
     story.explained = True
     return story
+
+
+def called(callee: object, args: Iterable[object], kwargs: Mapping[str, object]) -> str:
+    """The line of an error that says what a rule was given, besides the dice."""
+    pairs = [*(("", each) for each in args), *((f"{name}=", each) for name, each in kwargs.items())]
+    given = ", ".join(name + written(each) for name, each in pairs if not hasattr(each, "_throw"))
+    return f"Inputs: {getattr(callee, '__name__', 'step')}({clip(given, 400)})"
+
+
+def written(value: object, write: Callable[[object], str] = repr) -> str:
+    try:
+        return write(value)
+    except RollbookError:
+        return "a roll"
 
 
 def authors_line(error: BaseException) -> Place | None:

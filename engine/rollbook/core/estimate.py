@@ -23,6 +23,9 @@ class Estimate(Odds[T]):
     `error` is the widest margin that any chance can have.
     """
 
+    reason = ""
+    """Why exact odds were refused, in an author's words, if they were tried."""
+
     def __init__(self, results: Sequence[T], counts: Sequence[int]) -> None:
         self.rolls = sum(counts)
         super().__init__(results, counts, self.rolls, self.margin(0.5))
@@ -46,7 +49,9 @@ class Estimate(Odds[T]):
     def _part(
         self, results: list[U], weights: list[int], out_of: int, again: Callable[[Odds[T]], Any]
     ) -> "Estimate[U]":
-        return Estimate(results, weights)
+        part = Estimate(results, weights)
+        part.assumed, part.reason = self.assumed, self.reason
+        return part
 
     def _is_wild(self) -> bool:
         """Whether rarer results grow so fast that the variance, and so the margin, has no end."""

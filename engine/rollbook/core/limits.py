@@ -15,6 +15,9 @@ BRANCHES = 750_000
 FIGHT_BRANCHES = 2_000_000
 """The same, for solving one `take_turns` once its strikes are known."""
 
+CHECK = 200
+"""Rolls of the author's own function with which exact odds are compared."""
+
 HANDS = 200_000
 """Different hands that `faces()` or a pick may list."""
 

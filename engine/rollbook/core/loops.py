@@ -82,10 +82,10 @@ def turn(
 def alternate(dice: "Dice", step: Step, state: Any, fixed: tuple[Any, ...], count_to: int) -> Ending:
     turns = 1
     while True:
-        turns += 1
+        turns += count_to > 0
         state = step(dice, state, *fixed)
         if isinstance(state, Done):
-            return Ending(state.result, turns // 2 if turns // 2 <= count_to else None)
+            return Ending(state.result, turns // 2 if 0 < turns // 2 <= count_to else None)
 
 
 WATCHED = (repeat, count, reach, alternate)

@@ -29,6 +29,13 @@ class Bounded(NamedTuple):
     high: Any
 
 
+class Assumption(NamedTuple):
+    """A choice that nothing decides, and the first option, which the odds take."""
+
+    ask: str
+    option: str
+
+
 class Odds(Mapping[T, Chance]):
     """A mapping from result to probability, in the results' order.
 
@@ -40,6 +47,8 @@ class Odds(Mapping[T, Chance]):
     """The same odds, followed until their tail is about as small as asked."""
     rolls = 0
     """How many rolls these were estimated from. Exact odds took none."""
+    assumed: tuple[Assumption, ...] = ()
+    """The choices on which these rest, that have neither an aim nor a `prefer`."""
 
     def __init__(self, results: Sequence[T], weights: Sequence[int], out_of: int, error: float = 0) -> None:
         self.results = results
@@ -138,6 +147,7 @@ class Odds(Mapping[T, Chance]):
     ) -> "Odds[U]":
         """Odds that are drawn from these, and that `again` would draw from these followed further."""
         part = Odds(results, weights, out_of, self.error and self.error * (self.out_of / out_of))
+        part.assumed = self.assumed
         if further := self.further:
             part.further = lambda precision: again(further(precision))
         return part

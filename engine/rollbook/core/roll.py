@@ -125,6 +125,10 @@ class Roll:
     def __repr__(self) -> str:
         raise RollbookError("A roll has no text of its own. Ask it something first, such as .faces().")
 
+    def __deepcopy__(self, _: object) -> "Roll":
+        """Dice that have been thrown stay as they fell."""
+        return self
+
     def _part(self, view: View) -> "Roll":
         return Roll(self._dice, view, self._throws)
 

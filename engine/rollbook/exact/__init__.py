@@ -1,105 +1,132 @@
-"""Exact odds. A rule is compiled into steps, the steps make a graph of states, and the graph is solved."""
+"""Exact odds. A rule is lowered to steps, those make a graph of states, and that is solved and checked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
 from rollbook.core import limits
+from rollbook.core.aims import Advice, Chart
 from rollbook.core.cache import Cache, size_of
-from rollbook.core.errors import Refused, RollbookError, TooBig, explain
+from rollbook.core.errors import RollbookError, TooBig, explain
 from rollbook.core.odds import Odds
-from rollbook.core.remembering import SHELF
+from rollbook.core.remembering import SHELF, remembering
 from rollbook.core.rule import Rule
 from rollbook.core.values import NotPlain, identity
-from rollbook.exact.guarding.sets import ORDERS
-from rollbook.exact.guarding.world import Restart
-from rollbook.exact.memory import RUNNING, Lessons, Memory
-from rollbook.exact.solving.flow import Uncountable
-from rollbook.exact.stepping.freezing import Unfreezable
+from rollbook.exact.compiling import Purpose
+from rollbook.exact.memory import RUNNING, Memory, Subject, Unconfirmed, in_memory
+from rollbook.exact.playing.advising import Follower
+from rollbook.exact.playing.charts import chart
+from rollbook.exact.states.freezing import Unfreezable
+from rollbook.exact.trust import checked_odds
+from rollbook.rolling.sampling import Sampler
 
 T = TypeVar("T")
-_Key = tuple[Rule[..., Any], float, int]
-_SET_ORDER = (
-    "The odds depend on the order of this set, which differs from one computer to the next. "
-    "Use a list or a tuple, or sort it."
-)
+_PRECISION = limits.TAIL / 10
+_FEW_ROLLS = 4
 
 
-def odds(rule: Rule[..., Any], inputs: dict[str, Any], precision: float = limits.TAIL / 10) -> Odds[Any]:
-    """`precision` is the most chance that may be left unfollowed."""
-    if running := RUNNING.get():
-        return running.within(running.odds, rule, inputs)
-    shelf = {} if (own := SHELF.get()) is None else own
-    finished: Cache[Odds[Any]] = shelf.get(Odds) or shelf.setdefault(Odds, Cache(120_000))
-    try:
-        key = rule, identity(tuple(inputs.values())), *inputs, precision
-    except NotPlain:
-        key = None
-    if key and (known := finished.get(key)) is not None:
-        return known
-    memories = shelf.setdefault(Memory, {})
-    found, memory = _in_memory(memories, (rule, precision, 0), lambda memory: memory.odds(rule, inputs))
-    for order in range(1, len(ORDERS)) if memory.trial.read_at else ():
-        other, _ = _in_memory(memories, (rule, precision, order), lambda memory: memory.odds(rule, inputs))
-        if not _are_alike(found, other):
-            raise explain(RollbookError(_SET_ORDER), place=memory.trial.read_at)
+def odds(
+    rule: Rule[..., Any],
+    inputs: dict[str, Any],
+    precision: float = _PRECISION,
+    args: tuple[Any, ...] = (),
+    rolls: int | None = None,
+) -> Odds[Any]:
+    """`precision` is the most chance that may be left unfollowed, and `rolls` how many the check makes."""
+    if (running := RUNNING.get()) and not rule.aim and not running.subject.purpose.chooses:
+        return running.within(running.odds, rule, args, inputs)[0]
+    rolls = min(limits.CHECK, _FEW_ROLLS if running else limits.CHECK if rolls is None else rolls)
+    with remembering():
+        finished: Cache[tuple[Odds[Any], int]] = _shelved(Odds, lambda: Cache(120_000))
+        try:
+            key = rule.function, rule.aim, identity((args, *inputs.values())), *inputs, precision
+        except NotPlain:
+            if rule.aim:
+                raise explain(
+                    NotPlain(f"{rule.name} has an aim, so it must be given only plain values.")
+                ) from None
+            key = None
+        if key and (known := finished.get(key)) and known[1] >= rolls:
+            return known[0]
+        found, memory = _apart(
+            partial(checked_odds, Sampler(rule, args, inputs), _subject(rule, precision), rolls)
+        )
     if sum(found.weights) < found.out_of:
-        found.further = partial(odds, rule, inputs)
+        found.further = partial(odds, rule, inputs, args=args, rolls=min(rolls, _FEW_ROLLS))
     if key and not memory.world.by_identity:
-        finished.keep(key, found, size_of(len(found.weights), found.out_of))
+        finished.keep(key, (found, rolls), size_of(len(found.weights), found.out_of))
     return found
+
+
+def _shelved(key: Any, make: Callable[[], T]) -> T:
+    shelf = SHELF.get()
+    assert shelf is not None
+    return shelf[key] if key in shelf else shelf.setdefault(key, make())  # type: ignore[no-any-return]
+
+
+def _apart(work: Callable[[], T]) -> T:
+    """Work in another memory, which puts its own guards on the author's code."""
+    if not (running := RUNNING.get()):
+        return work()
+    with running.world.guards.switched(on=False):
+        return work()
+
+
+def _subject(rule: Rule[..., Any], precision: float = _PRECISION, watched: Sequence[str] = ()) -> Subject:
+    names = frozenset(each.partition(".")[0].partition("[")[0] for each in watched)
+    return Subject(
+        rule.function, precision, 0, Purpose(True, bool(rule.aim), names, isinstance(rule.aim, str))
+    )
 
 
 def can_end(rule: Rule[..., Any], args: tuple[Any, ...]) -> bool:
     try:
-        return _in_memory({}, (rule, limits.TAIL, 0), lambda memory: memory.can_end(rule, args))[0]
-    except (RollbookError, Unfreezable):
+        return _apart(lambda: in_memory(_subject(rule, limits.TAIL), lambda m: m.can_end(rule, args)))[0]
+    except (RollbookError, Unconfirmed, Unfreezable):
         return True
 
 
-def _are_alike(first: Odds[Any], second: Odds[Any]) -> bool:
-    mine, theirs = (dict(zip(each.identities, each.weights, strict=True)) for each in (first, second))
-    slack = 2 * limits.TAIL if first.error or first.tail else 0
-    whole = first.out_of * second.out_of
-    gaps = (
-        abs(mine.get(key, 0) * second.out_of - theirs.get(key, 0) * first.out_of) for key in mine | theirs
-    )
-    return all(not gap or gap / whole < slack for gap in gaps)
+def strategy(rule: Rule[..., Any], inputs: dict[str, Any], variables: Sequence[str]) -> Chart:
+    if not (aim := rule.aim):
+        raise RollbookError(f"{rule.name} has no aim, so it has no best play. Give it one.")
+
+    def task(memory: Memory) -> Chart:
+        return chart(memory.game, memory.game.start(memory.key(rule, (), inputs)), aim, variables)
+
+    with remembering():
+        odds(rule, inputs)  # So that the play has been checked.
+        return in_memory(_subject(rule, watched=variables), task)[0]
 
 
-def _retold(error: RollbookError, key: _Key, task: Callable[[Memory], Any]) -> RollbookError:
-    """The way to an error is lost in a counted loop. Following it in full finds it, if that is quick."""
-    try:
-        _in_memory({}, key, task, Lessons(counting=False, branches=limits.BRANCHES // 10))
-    except RollbookError as retold:
-        if not isinstance(retold, TooBig) or type(retold) is type(error):
-            return retold
-    return error
+class adviser:
+    """An `Adviser` for one roll. The game is solved when the first advice is wanted, from where it stands."""
 
+    def __init__(self, rule: Rule[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        self._rule, self._args, self._kwargs = rule, args, kwargs
+        self._faces: list[tuple[Any, ...]] = []
+        self._taken: list[int] = []
+        self._following: tuple[Memory, Follower] | None = None
+        self.saw, self.took = self._faces.append, self._taken.append
 
-def _in_memory(
-    memories: dict[Any, Memory], key: _Key, task: Callable[[Memory], T], lessons: Lessons | None = None
-) -> tuple[T, Memory]:
-    lessons, memory = lessons or Lessons(), memories.pop(key, None)
-    while True:
-        is_used = memory is not None
-        memory = memory or Memory(*key, lessons)
+    def advice(self) -> Advice:
+        subject, running = _subject(self._rule), RUNNING.get()
+        if running and running.subject[::3] == subject[::3]:
+            return running.within(self._advice, running)
+        refusals: dict[Any, TooBig] = _shelved(TooBig, dict)
+        if (key := (subject, self._rule.aim, identity((self._args, *self._kwargs.items())))) in refusals:
+            raise refusals[key]
         try:
-            found = memory.run(task)
-        except Uncountable:
-            lessons.counting = is_used
-        except Restart:
-            pass
-        except RollbookError as error:
-            is_spent = isinstance(error, TooBig) and memory.budget.is_spent
-            if memory.has_counted and not is_spent and type(error) not in (TooBig, Refused):
-                raise _retold(error, key, task) from None
-            if not (is_used and is_spent):
-                raise
-        else:
-            if memory.lessons.counting and memory.lessons.finer == 1:  # Either can change a tail.
-                memories[key] = memory
-            while sum(each.budget.spent + 500 for each in memories.values()) > limits.BRANCHES / 2:
-                del memories[next(iter(memories))]
-            return found, memory
-        memory = None
+            return _apart(lambda: in_memory(subject, self._advice))[0]
+        except TooBig as error:
+            raise refusals.setdefault(key, error) from None
+        except Unconfirmed as error:
+            raise TooBig(f"Best play cannot be worked out: {error}") from None
+
+    def _advice(self, memory: Memory) -> Advice:
+        rule, args, kwargs = self._rule, self._args, self._kwargs
+        if not self._following or self._following[0] is not memory:
+            key = memory.key(rule, args, kwargs)
+            self._following = memory, Follower(memory.game, memory.stepper, key, self._faces, self._taken)
+        assert rule.aim
+        with memory.telling_errors(rule, args, kwargs):
+            return self._following[1].advice(rule.aim)

@@ -1,5 +1,8 @@
 """The work that one set of odds may take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from rollbook.core import limits, progress
 from rollbook.core.errors import TooBig
 from rollbook.core.language import say
@@ -25,6 +28,15 @@ class Budget:
     @property
     def is_spent(self) -> bool:
         return self.spent > self._most
+
+    @contextmanager
+    def waived(self) -> Iterator[None]:
+        """Checking has an allowance of its own, so that it never decides whether odds are refused."""
+        saved, self.spent, self._report_at = (self.spent, self._report_at), 0, 5_000
+        try:
+            yield
+        finally:
+            self.spent, self._report_at = saved
 
     def spend(self, branches: float, advice: str = "") -> None:
         self.spent += branches

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from rollbook.core.aims import Advice
 from rollbook.core.die import Die
 
 
@@ -54,6 +55,10 @@ class Choice:
     best: list[int]
     taken: list[int]
     is_pick: bool
+    is_preferred: bool = True
+    """Whether anything says that `best` is. If not, it is only the first."""
+    advice: Advice | None = None
+    """Under an aim, what each option is worth. Those of a pick are hands."""
 
 
 Event = Rolled | Choice | str

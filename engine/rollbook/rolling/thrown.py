@@ -6,10 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from rollbook.core import limits
+from rollbook.core.aims import Advice, Adviser
 from rollbook.core.deck import Deck
-from rollbook.core.dice import Dice
+from rollbook.core.dice import Dice, Offer
 from rollbook.core.die import Again, Die, as_die, from_odds, held, throw_again
-from rollbook.core.errors import Unending
+from rollbook.core.errors import TooBig, Unending
 from rollbook.core.hands import Hand, parts
 from rollbook.core.language import say
 from rollbook.core.loops import WATCHED, NeverEnds, Step, alternate
@@ -42,6 +43,8 @@ class Thrown(Dice):
 
     _visits = 3
     """How often a loop comes to one state before it is asked whether it can still end."""
+    _needs_best = False
+    """Whether to raise where best play is past the limits. If not, choices go on without advice."""
 
     def __init__(self, choices: Iterable[Sequence[int]] = (), asking: bool = False) -> None:
         self.events: list[Event] = []
@@ -54,6 +57,8 @@ class Thrown(Dice):
         self._undecided = False
         self._turns = 0
         self._draws = 0
+        self._adviser: Adviser | None = None
+        self._has_aim = False
 
     @abstractmethod
     def _face(self, die: Die, wanted: int) -> Any:
@@ -90,14 +95,24 @@ class Thrown(Dice):
         if not count:
             self._spend()
         if isinstance(die, Rule):
-            return self._throw_rule(count, die, again, names)
+            adviser, self._adviser = self._adviser, None  # It is told only the results.
+            try:
+                roll = self._throw_rule(count, die, again, names)
+            finally:
+                self._adviser = adviser
+            return self._seen(roll)
         die = as_die(die)
         throw = Rolled(names.die or die.name, count, [], names.roll, die)
         self.events += [throw] if count else []
         self._fill(
             throw, throw_again(die, *again) if again else _ONCE, lambda wanted: self._face(die, wanted)
         )
-        return self._place([landed for landed in throw.dice if not landed.rerolled], die)
+        return self._seen(self._place([landed for landed in throw.dice if not landed.rerolled], die))
+
+    def _seen(self, roll: Roll) -> Roll:
+        if self._adviser:
+            self._adviser.saw(in_order(landed.face for landed in roll._throws[0]))
+        return roll
 
     def _throw_rule(
         self, count: int, rule: Rule[..., Any], again: tuple[Any, ...] | None, names: _Names
@@ -154,7 +169,7 @@ class Thrown(Dice):
             left[at := self._card(cards, left, count - done)] -= 1
             drawn.dice.append(Landed(cards.faces[at]))
         deck._left = tuple(left)
-        return self._place(drawn.dice, cards)
+        return self._seen(self._place(drawn.dice, cards))
 
     def _place(self, dice: list[Landed], die: Die) -> Roll:
         return Roll(self, Throw(0, len(dice), die), (dice,))
@@ -173,45 +188,68 @@ class Thrown(Dice):
             self.asked.append((question, throws))
         return answer
 
-    def _decide(
-        self, ask: str, offered: list[Any], sizes: tuple[int, ...], best: list[int], is_pick: bool
-    ) -> list[int]:
-        if sizes in ((0,), (len(offered),)):
-            return best
-        given = next(self._choices, None)
-        taken = best if given is None else sorted(set(given))
-        if not set(taken) <= set(range(len(offered))):
-            self._stop(
-                BadAnswer(say("{ask}: there are only {count} to choose from.", ask=ask, count=len(offered)))
-            )
-        self.events.append(Choice(ask, offered, sizes, best, taken, is_pick))
-        self._undecided |= given is None
-        if len(taken) not in sizes:
-            self._stop(NeedChoice())
-        return taken
+    def _advised(self, offer: Offer) -> tuple[int, Advice | None]:
+        """The option that is taken unless the player says otherwise."""
+        if self._adviser and offer.options[1:]:
+            try:
+                advice = self._adviser.advice()
+                return advice.best, advice
+            except TooBig as error:
+                if self._needs_best:
+                    self._stop(error)
+                self._adviser = None
+        return offer.preferred(), None
 
-    def _pick(
-        self, view: View, throws: Throws, sizes: tuple[int, ...], prefer: Callable[[Hand], Any], ask: str
-    ) -> Hand:
+    def _decide(self, choice: Choice) -> list[int]:
+        ask, size = choice.ask, len(choice.offered)
+        if choice.sizes in ((0,), (size,)):
+            return choice.best
+        given = next(self._choices, None)
+        choice.taken = choice.best if given is None else sorted(set(given))
+        if not set(choice.taken) <= set(range(size)):
+            self._stop(BadAnswer(say("{ask}: there are only {count} to choose from.", ask=ask, count=size)))
+        self.events.append(choice)
+        self._undecided |= given is None
+        if len(choice.taken) not in choice.sizes:
+            self._stop(NeedChoice())
+        return choice.taken
+
+    def _pick(self, view: View, throws: Throws, sizes: tuple[int, ...], offer: Offer) -> Hand:
         inside = Counter(view.dice(throws))
         dice = []
         for landed in (landed for throw in view.throws() for landed in throws[throw.slot]):  # As they fell.
             inside[landed] -= 1
             dice += [landed] if inside[landed] >= 0 else []
-        left = Counter(map(identity, max(parts(in_order(landed.face for landed in dice), sizes), key=prefer)))
+        hands = parts(in_order(landed.face for landed in dice), sizes)
+        place, advice = self._advised(offer._replace(options=hands))
+        left = Counter(map(identity, hands[place]))
         best = []
         for index, landed in enumerate(dice):
             left[identity(landed.face)] -= 1
             best += [index] if left[identity(landed.face)] >= 0 else []
-        kept = [dice[index] for index in self._decide(ask or say("Dice to keep"), dice, sizes, best, True)]
-        for landed in kept:
-            landed.counted = True
-        return in_order(landed.face for landed in kept)
+        is_preferred = bool(advice) or not self._has_aim
+        taken = self._decide(
+            Choice(offer.ask or say("Dice to keep"), dice, sizes, best, [], True, is_preferred, advice)
+        )
+        for index in taken:
+            dice[index].counted = True
+        hand = in_order(dice[index].face for index in taken)
+        if advice and self._adviser:
+            self._adviser.took(list(map(identity, hands)).index(identity(hand)))
+        return hand
 
-    def _choose(self, options: tuple[T, ...], prefer: Callable[[T], Any] | None, ask: str) -> T:
-        best = super()._choose(options, prefer, ask)
-        index = next(index for index, option in enumerate(options) if option is best)
-        return options[self._decide(ask or say("Choose"), list(map(shown, options)), (1,), [index], False)[0]]
+    def _choose(self, offer: Offer) -> int:
+        best, advice = self._advised(offer)
+        labels, is_preferred = (
+            list(map(shown, offer.options)),
+            bool(advice or (offer.prefer and not self._has_aim)),
+        )
+        [taken] = self._decide(
+            Choice(offer.ask or say("Choose"), labels, (1,), [best], [], False, is_preferred, advice)
+        )
+        if advice and self._adviser:
+            self._adviser.took(taken)
+        return taken
 
     def _announce(self, side: int, names: tuple[str, str] | None) -> None:
         self._turns += 1
@@ -221,10 +259,16 @@ class Thrown(Dice):
     def _call(self, rule: Rule[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
         if rule in WATCHED:
             return self._loop(rule, *args)
-        if SHELF.get() is not None:
+        if SHELF.get() is None:
+            with remembering():
+                return Thrown._call(self, rule, args, kwargs)
+        if not rule.aim or self._has_aim:
             return rule.function(self, *args, **kwargs)
-        with remembering():
+        self._adviser, self._has_aim = rule._adviser(args, kwargs), True
+        try:
             return rule.function(self, *args, **kwargs)
+        finally:
+            self._adviser, self._has_aim = None, False
 
     def _loop(self, loop: Rule[..., T], step: Step, start: Any, fixed: tuple[Any, ...], *rest: Any) -> T:
         """Run one of the engine's loops, and stop it if it comes to where it could never end."""
@@ -237,6 +281,7 @@ class Thrown(Dice):
                 key = identity(state)
             except NotPlain:
                 key = None
+            self._draws += len(key) // 200 if type(key) is tuple else 0  # A state may grow without end.
             visits[key] += 1
             steps += 1
             is_circling = visits[key] >= (self._visits if steps < limits.DRAWS / 10 else Thrown._visits)

@@ -27,7 +27,7 @@ SMALL = {"PYTHONOPTIMIZE": "2", "PYTHONNODEBUGRANGES": "1"}
 
 def compile_all(engine: Files) -> tuple[Files, Files]:
     """The standard library's bytecode, and the engine's with the text of its rules."""
-    from rollbook.exact.compiling.finding import OUR_RULES  # Only when the engine has changed.
+    from rollbook.exact.lowering.source import OUR_RULES  # Only when the engine has changed.
 
     stock = unzipped(pyodide.distribution()["python_stdlib.zip"])
     stdlib = {name: source for name, source in stock.items() if name.endswith(".py")}

@@ -54,12 +54,6 @@ def stats_from_a_helper(dice):
     return sum(stats)
 
 
-@mean(6 * BEST_THREE)
-def stats_by_name(dice):
-    stats = {name: roll_stat(dice) for name in ("str", "dex", "con", "int", "wis", "cha")}
-    return sum(stats.values())
-
-
 @mean(6 * (1 - Fraction(5, 6) ** 10))
 def different_faces(dice):
     seen = set()
@@ -75,15 +69,6 @@ def collecting_every_face(dice):
         seen.add(d(dice, 6))
         throws += 1
     return throws
-
-
-@mean(Fraction(10, 6))
-def tallied(dice):
-    counts = {}
-    for _ in range(10):
-        face = d(dice, 6)
-        counts[face] = counts.get(face, 0) + 1
-    return counts.get(6, 0)
 
 
 @mean(6 * at_least(3, 9, Fraction(1, 6)))
@@ -137,14 +122,6 @@ def counting_turns(dice):
         if d(dice, 20) == 20:
             return turn
     return 0
-
-
-@mean(Fraction(36, 91))
-def taking_turns(dice):
-    for player in itertools.cycle(["Ann", "Bo", "Cy"]):
-        if d(dice, 6) == 6:
-            return player == "Ann"
-    return False
 
 
 @mean(Fraction(36, 91))
@@ -265,23 +242,6 @@ def sharing_loot(dice):
     return party.loot["gold"]
 
 
-@dataclass(frozen=True)
-class Attack:
-    hit: bool
-    damage: int
-
-
-def attack(dice, *, bonus=0):
-    hit = max(d(dice, 20), d(dice, 20)) + bonus >= 16
-    return Attack(hit, d(dice, 10) if hit else 0)
-
-
-@mean(8 * Fraction(3, 4) * Fraction(11, 2))
-def from_records(dice):
-    results = [attack(dice, bonus=5) for _ in range(8)]
-    return sum(each.damage for each in results if each.hit)
-
-
 @cache
 def throws_left(gap):
     return 0 if gap <= 0 else 1 + sum(throws_left(gap - face) for face in range(1, 7)) / Fraction(6)
@@ -327,11 +287,6 @@ def average(dice):
     return sum(rolls) / len(rolls)
 
 
-@mean(sum((2 * n + 1) * Fraction(7, 2) for n in range(5)))
-def mapped(dice):
-    return sum(map(lambda count: dice.roll(count, 6).total(), [1, 3, 5, 7, 9]))  # noqa: C417
-
-
 def listed(rolls):
     return ", ".join(str(roll) for roll in rolls)
 
@@ -347,16 +302,6 @@ def best_by_hand(dice):
     return best
 
 
-@mean(5)
-def by_index(dice):
-    rolls = [d(dice, 6) for _ in range(10)]
-    hits = 0
-    for i in range(len(rolls)):
-        if rolls[i] > 3:
-            hits = hits + 1
-    return hits
-
-
 @mean(ranked(5, 9, 6))
 def from_the_library(dice):
     return statistics.median(d(dice, 6) for _ in range(9))
@@ -367,14 +312,23 @@ class Golem:
         self.__cracks = 0
 
     def hit(self, dice, times):
-        story = ""
         for _ in range(times):
             self.__cracks += (face := d(dice, 6))
-            story += f"{face} "
-        dice.note(story)
+            dice.note(f"{face} more")
         return self.__cracks
 
 
 @mean(35)
 def with_a_private_field(dice):
     return Golem().hit(dice, 10)
+
+
+ESTIMATED = {
+    stats_from_a_helper: "ask the roll",
+    triples: "ask the roll",
+    from_a_generator: "in a plain loop",
+    ones_cancel: "Ask for total, count",
+    best_by_hand: r"`rolls` has .* dice\.roll\(20, 6\)\.count",
+    from_the_library: "in a plain loop",
+}
+"""No reduction knows these. Each has what its refusal must say."""

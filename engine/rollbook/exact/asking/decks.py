@@ -13,7 +13,7 @@ from rollbook.core.questions import Question, over, throws_of
 from rollbook.core.views import shape
 from rollbook.exact.counting.dealing import lumps_of
 from rollbook.exact.counting.lookup import Lookup
-from rollbook.exact.guarding.world import Restart
+from rollbook.exact.signals import Restart
 
 Kinds = tuple[int, ...]
 """For each of a deck's faces, the place of the first face of its kind."""

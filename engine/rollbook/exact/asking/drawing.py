@@ -11,8 +11,8 @@ from rollbook.core.roll import Roll, Throws
 from rollbook.core.views import Throw, shape
 from rollbook.exact.asking.decks import Decks, gathered, kind_of
 from rollbook.exact.asking.facts import Knowledge
+from rollbook.exact.asking.replay import Fork, Replay
 from rollbook.exact.solving.graph import Row
-from rollbook.exact.stepping.replay import Fork, Replay
 
 
 class Drawing:
@@ -32,15 +32,14 @@ class Drawing:
         """The deck whose top card is about to be asked a question."""
         self._answers: dict[Question, dict[int, Any]] = {}
 
-    def draw(self, deck: Deck, count: int) -> Roll:
-        if deck._unseen is not None:
-            self._seat(deck, deck._unseen)
-        if count > 1 or self._replay.is_last:
+    def draw(self, deck: Deck, count: int, is_last: bool) -> Roll:
+        self._seat(deck)
+        if count > 1 or is_last:
             self._top = deck if count == 1 else None
             deck._unseen = self._unseen(Throw(0, count, deck._cards, deck._left))
             return deck._unseen
         left, kinds = self._kinds_left(deck)
-        _take(deck, left, at := self._replay.fork(Fork, None, kinds))
+        _take(deck, left, at := self._replay.fork(Fork, kinds))
         return self._certain(_card(deck._cards, at))
 
     def of_top(self, question: Question, throws: Throws) -> Fork | None:
@@ -51,7 +50,7 @@ class Drawing:
         if not self._knowledge.is_fresh(throws[0]):
             return None
         left, kinds, row = self._replay.once(self._by_kind, question, deck)
-        return Fork(question, row, lambda places: _take(deck, left, kinds.targets[places[0]]))
+        return Fork(row, lambda at: _take(deck, left, kinds.targets[at]))
 
     def _by_kind(self, question: Question, deck: Deck) -> tuple[tuple[int, ...], Row, Row]:
         self._decks.respect(question)
@@ -66,7 +65,14 @@ class Drawing:
         left = gathered(deck._left, self._decks.kinds(deck._cards))
         return left, Row([*compress(range(len(left)), left)], [*filter(None, left)], sum(left))
 
-    def _seat(self, deck: Deck, roll: Roll) -> None:
+    def seated(self, deck: Deck) -> tuple[int, ...]:
+        """How many cards of each kind are left."""
+        self._seat(deck)
+        return self._kinds_left(deck)[0]
+
+    def _seat(self, deck: Deck) -> None:
+        if (roll := deck._unseen) is None:
+            return
         kinds = self._decks.kinds(deck._cards)
         place, left = kind_of(deck._cards, kinds), list(gathered(deck._left, kinds))
         for face in roll._dice._ask(Faces(roll._view, place), roll._throws, quietly=True):

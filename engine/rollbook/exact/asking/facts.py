@@ -2,21 +2,15 @@
 
 from collections.abc import Hashable
 from functools import partial
-from itertools import product
 from typing import Any
 
-from rollbook.core.odds import merged_results
 from rollbook.core.questions import Question, over
 from rollbook.core.roll import Throws
 from rollbook.core.values import Token, identity
 from rollbook.core.views import moved
 from rollbook.exact.budget import Budget
-from rollbook.exact.counting.joint import Table, joint
+from rollbook.exact.counting.joint import Joint, joint
 from rollbook.exact.solving.graph import Row
-
-
-class OneOf(frozenset[int]):
-    """An answer that is known only to be one of these, as all that the rule did with it was to compare it."""
 
 
 class Held(Token):
@@ -63,7 +57,7 @@ class Knowledge:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._facts: dict[Hashable, dict[Hashable, Facts]] = {}
-        self._tables: dict[tuple[Question, ...], Table] = {}
+        self._joints: dict[tuple[Question, ...], Joint] = {}
         self.nothing = self._of((None,), (), ())
 
     def _of(self, slots: Slots, questions: tuple[Question, ...], answers: tuple[Any, ...]) -> Facts:
@@ -107,30 +101,19 @@ class Knowledge:
         if row := facts.next.get(question):
             return row
         for asked, answer in zip(facts.questions, facts.answers, strict=True):
-            if asked == question and type(answer) is not OneOf:
+            if asked == question:
                 return Row([answer], [1], 1)
         questions = (*facts.questions, question)
-        table = self._tables.get(questions) or self._tables.setdefault(
+        found = self._joints.get(questions) or self._joints.setdefault(
             questions, joint(questions, self._budget)
         )
-        if OneOf in map(type, facts.answers):
-            each_way = product(*[each if type(each) is OneOf else [each] for each in facts.answers])
-            keys = list(map(identity, each_way))
-            self._budget.spend(len(keys) / 4)
-            answers, weights = [], []
-            for some, theirs in filter(None, map(table.following.get, keys)):
-                answers += some
-                weights += theirs
-            answers, weights = merged_results(list(map(identity, answers)), answers, weights)
-        else:
-            answers, weights = table.following[facts.answers and identity(facts.answers)]
+        answers, weights = found.following[facts.answers and identity(facts.answers)]
         row = facts.next[question] = Row(answers, weights, sum(weights))
         return row
 
     def learn(self, question: Question, facts: Facts, starts: dict[Hidden, int], answer: Any) -> None:
         """Tell these throws the answer, unless there was no other."""
-        told = len(answer) if type(answer) is OneOf else 1
-        if len(self.answers(question, facts).targets) > told:
+        if len(self.answers(question, facts).targets) > 1:
             facts = self._of(facts.slots, (*facts.questions, question), (*facts.answers, answer))
         first = None
         for hidden, start in starts.items():

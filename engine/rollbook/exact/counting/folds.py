@@ -119,7 +119,10 @@ def _tally(question: Question, faces: Sequence[Any]) -> Tally:
 
 def _sets(question: Sets, faces: Sequence[Any]) -> Tally:
     """The state is the sizes of the finished sets, and the count of each kind that has faces to come."""
-    kinds: list[Hashable] = [question.key(face) if question.key else face for face in faces]
+    shown, key = set(map(identity, possible_faces(question.view))), question.key
+    kinds: list[Hashable] = [
+        (key(face) if identity(face) in shown else ...) if key else face for face in faces
+    ]
     last = {kind: index for index, kind in enumerate(kinds)}
     ends = [last[kind] for kind in kinds]
 

@@ -17,18 +17,18 @@ from rollbook.exact.counting.listing import count_hands, list_hands, pick_weight
 from rollbook.exact.counting.sums import Counts, add_up, is_additive
 
 
-class Table(NamedTuple):
+class Joint(NamedTuple):
     following: dict[Hashable, tuple[list[Any], list[int]]]
     """By the identity of the earlier answers: the answers to the last question, and their joint weights."""
     cost: float
 
 
-def joint(questions: tuple[Question, ...], budget: Budget) -> Table:
+def joint(questions: tuple[Question, ...], budget: Budget) -> Joint:
     """It costs the same whether or not it has been worked out before, so that no refusal depends on that."""
-    table: Table | None = COUNTED.get(questions)
-    if table:
-        budget.spend(table.cost)
-        return table
+    known: Joint | None = COUNTED.get(questions)
+    if known:
+        budget.spend(known.cost)
+        return known
     before = budget.spent
     pools = sorted({throw for each in questions for throw in throws_of(each)}, key=lambda throw: throw.slot)
     counts = _count(questions, pools, budget)
@@ -44,7 +44,7 @@ def joint(questions: tuple[Question, ...], budget: Budget) -> Table:
     out_of = math.prod(pool.die.out_of**pool.count for pool in pools)
     size = size_of(len(counts) + 2 * len(following), out_of)
     size += sum(len(each.ranked) for each in questions if type(each) is Pick)
-    return COUNTED.keep(questions, Table(following, budget.spent - before), size)  # type: ignore[no-any-return]
+    return COUNTED.keep(questions, Joint(following, budget.spent - before), size)  # type: ignore[no-any-return]
 
 
 def _count(questions: Sequence[Question], pools: list[Throw], budget: Budget) -> Counts:

@@ -1,7 +1,7 @@
 """Listing every hand of a throw, for `faces()` and for picks."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from operator import itemgetter, mul
 from typing import Any
 
@@ -10,7 +10,6 @@ from rollbook.core.cache import counted
 from rollbook.core.die import Die
 from rollbook.core.errors import TooBig
 from rollbook.core.hands import Hand, candidates
-from rollbook.core.values import in_order
 from rollbook.exact.budget import FEWER_DICE, Budget
 
 _BITS_KEPT = 2_000_000
@@ -36,28 +35,6 @@ def _check(count: int, die: Die, budget: Budget) -> None:
 def list_hands(count: int, die: Die, budget: Budget) -> list[tuple[Hand, int]]:
     _check(count, die, budget)
     return _hands(count, die.faces, die.weights)
-
-
-class ReadHands:
-    """One hand for each reading, with the weight of all that read alike. They are built up die by die."""
-
-    def __init__(self, die: Die, read: Callable[[Hand], Hashable]) -> None:
-        self._read = read
-        self._sides: dict[Hashable, list[Any]] = {}
-        for face, weight in die.sides():
-            self._sides.setdefault(read((face,)), [face, 0])[1] += weight
-        self._by_size: list[list[Any]] = [[((), 1)]]
-
-    def of(self, count: int, budget: Budget) -> list[tuple[Hand, int]]:
-        while (size := len(self._by_size) - 1) < count:
-            budget.spend(len(self._by_size[-1]) * len(self._sides) * (0.5 + size / 40), FEWER_DICE)
-            grown: dict[Hashable, list[Any]] = {}
-            for hand, ways in self._by_size[-1]:
-                for face, weight in self._sides.values():
-                    longer = (*hand, face)
-                    grown.setdefault(self._read(longer), [longer, 0])[1] += ways * weight
-            self._by_size.append(list(grown.values()))
-        return [(in_order(hand), weight) for hand, weight in self._by_size[count]]
 
 
 @counted(lambda picks: len(picks) * (1 + len(picks[-1]) // 20))

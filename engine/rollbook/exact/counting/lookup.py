@@ -16,10 +16,6 @@ class Lookup(Token):
     def __call__(self, face: Any) -> Any:
         return self.find(identity(face))
 
-    @property
-    def has_repeats(self) -> bool:
-        return len({value for _, value in self.entries}) < len(self.entries)
-
     def __hash__(self) -> int:
         return hash(self.entries)
 

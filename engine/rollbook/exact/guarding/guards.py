@@ -1,6 +1,8 @@
 """While odds are worked out, an author's sets and enums are replaced by ones that notice two common slips."""
 
 import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -8,12 +10,11 @@ from typing import Any
 
 from rollbook.core.errors import RollbookError
 from rollbook.core.values import Ranked, label
-from rollbook.exact.compiling import toolkit
-from rollbook.exact.compiling.finding import adopt, codes_in, nonlocals_in, source_of
-from rollbook.exact.compiling.preparing import prepared
-from rollbook.exact.compiling.scope import called
-from rollbook.exact.compiling.syntax import MARK, Function, bare, built, call, ours, walk
 from rollbook.exact.guarding.traits import traits_of
+from rollbook.exact.lowering import runtime
+from rollbook.exact.lowering.preparing import prepared
+from rollbook.exact.lowering.source import adopt, codes_in, nonlocals_in, source_of
+from rollbook.exact.lowering.syntax import MARK, Function, bare, built, call, ours, walk
 
 
 class Guards:
@@ -26,15 +27,19 @@ class Guards:
         if self._is_on:
             setattr(owner, attribute, new)
 
-    def on(self) -> None:
-        self._is_on = True
-        for owner, attribute, _, new in self._swaps:
-            setattr(owner, attribute, new)
+    @contextmanager
+    def switched(self, on: bool) -> Iterator[None]:
+        before = self._is_on
+        self._switch(on)
+        try:
+            yield
+        finally:
+            self._switch(before)
 
-    def off(self) -> None:
-        self._is_on = False
-        for owner, attribute, old, _ in self._swaps:
-            setattr(owner, attribute, old) if old else delattr(owner, attribute)
+    def _switch(self, on: bool) -> None:
+        for owner, attribute, old, new in self._swaps if on != self._is_on else ():
+            setattr(owner, attribute, new if on else old) if on or old else delattr(owner, attribute)
+        self._is_on = on
 
     def add_enum(self, kind: type[Enum]) -> None:
         if issubclass(kind, Ranked | str) or not list(kind) or "__eq__" in vars(kind):
@@ -64,31 +69,35 @@ class Guards:
             self._add(function, "__code__", code, new)
 
 
+def _called(node: ast.AST) -> str:
+    return getattr(node.func, "id", "") if type(node) is ast.Call else ""
+
+
 @lru_cache(maxsize=256)
 def _guarded(
     node: Function, code: CodeType, shared: frozenset[str], names: frozenset[str], module: str
 ) -> Any:
     """The same function, with each set loosened unless its order plainly cannot be seen."""
-    if not (tree := prepared(node, code.co_qualname, gives_self=False)):
+    if not (tree := prepared(node, code.co_qualname)):
         return None
     tree.args, tree.decorator_list, tree.returns = bare(tree.args), [], None
     made: list[ast.expr] = []
 
     def loosened(part: Any) -> Any:
         is_named = type(part) is ast.Name and part.id in names and type(part.ctx) is ast.Load
-        if not (is_named or isinstance(part, ast.Set | ast.SetComp) or called(part) in ("set", "frozenset")):
+        if not (is_named or isinstance(part, ast.Set | ast.SetComp) or _called(part) in ("set", "frozenset")):
             return part
         place = map(ast.Constant, (code.co_filename, module, part.lineno))
         made.append(ast.copy_location(call(ours("loosened"), part, *place), part))
         return made[-1]
 
     for user in walk(tree):
-        is_blind = called(user) in ("len", "max", "min", "sorted") and not user.keywords  # type: ignore[attr-defined]
+        is_blind = _called(user) in ("len", "max", "min", "sorted") and not user.keywords  # type: ignore[attr-defined]
         if not is_blind and not isinstance(user, ast.Compare):
             for field, value in ast.iter_fields(user):
                 setattr(user, field, list(map(loosened, value)) if type(value) is list else loosened(value))
     if not made:
         return None
-    [new] = built([tree], code, code.co_freevars, {MARK: toolkit})
+    [new] = built([tree], code, code.co_freevars, {MARK: runtime})
     adopt(codes_in(new), [tree], shared | nonlocals_in(tree))
     return new if new.co_freevars == code.co_freevars else None

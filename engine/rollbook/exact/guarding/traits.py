@@ -1,11 +1,13 @@
 """What a function's text says of it: the things outside itself that it names, and how it may use them."""
 
 import ast
+from collections import Counter
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from rollbook.exact.compiling.scope import Scope, mentions, parameter_names
-from rollbook.exact.compiling.syntax import Function, walk
+from rollbook.exact.lowering.names import mentions, parameter_names
+from rollbook.exact.lowering.syntax import Function, parents, walk
+from rollbook.exact.reductions.fields import fields_read
 
 
 class Traits(NamedTuple):
@@ -18,6 +20,7 @@ class Traits(NamedTuple):
     """The two sides of each `is`, where neither is a constant."""
     is_setting: bool
     """Whether it writes a set."""
+    fields_read: set[str]
 
 
 @lru_cache(maxsize=4096)
@@ -41,29 +44,33 @@ def traits_of(function: Function) -> Traits:
         frozenset(node.attr for node in changed if getattr(node.value, "id", "") != "self"),
         [(left, right) for left, right in compared],
         not {ast.Set, ast.SetComp}.isdisjoint(map(type, nodes)) or bool({"set", "frozenset"} & lines.keys()),
+        fields_read(nodes),
     )
 
 
 def is_memo(function: Function, variable: str) -> bool:
     """Whether a function only looks a dict up, and fills it in, by a key of all its other parameters."""
-    scope = Scope(function)
+    user, used = (
+        parents(function),
+        mentions(function.body if isinstance(function.body, list) else [function.body]),
+    )
+    bound = Counter([*parameter_names(function.args), *(each.name for each in used if each.binds)])
+    values = {each.name: getattr(user[each.node], "value", None) for each in used if each.binds}
     keys = set()
-    for use in scope.uses.get(variable, ()):
-        match scope.parent[use.node]:
+    for use in (each for each in used if each.name == variable):
+        match user[use.node]:
             case ast.Subscript(_, key, ast.Load() | ast.Store()) as item if (
-                type(scope.parent[item]) is not ast.AugAssign
+                type(user[item]) is not ast.AugAssign
             ):
                 pass
             case ast.Compare(key, [ast.In() | ast.NotIn()]):
                 pass
-            case ast.Attribute(attr="get" | "setdefault") as method if getattr(
-                scope.parent[method], "args", None
-            ):
-                key = scope.parent[method].args[0]  # type: ignore[attr-defined]
+            case ast.Attribute(attr="get" | "setdefault") as method if getattr(user[method], "args", None):
+                key = user[method].args[0]  # type: ignore[attr-defined]
             case _:
                 return False
-        written = scope.values(key.id)[0] if type(key) is ast.Name and scope.is_steady(key.id) else None
+        written = values.get(key.id) if type(key) is ast.Name and bound[key.id] == 1 else None
         parts = getattr(written or key, "elts", [written or key])
         keys.add(frozenset(getattr(part, "id", "") for part in parts))
     given = frozenset(parameter_names(function.args)) - {variable}
-    return keys == {given} and all(map(scope.is_steady, given))
+    return keys == {given} and all(bound[each] == 1 for each in given)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from types import CellType, FrameType, FunctionType
+from types import CellType, FrameType
 from typing import Any
 
 from rollbook.core.errors import Place, RollbookError, explain, is_authors
@@ -14,7 +14,7 @@ from rollbook.core.errors import Place, RollbookError, explain, is_authors
 _ABSENT = object()
 
 
-class Changed(BaseException):
+class Changed(Exception):
     def __init__(self, title: str) -> None:
         self.title = title
 
@@ -79,6 +79,7 @@ class Watch:
         self.copies: list[Any] = []
         self._titles: list[str] = []
         self._kinds: dict[int, type] = {}
+        self._owners: dict[int, Any] = {}
         self._homes: list[Any] = []
         self.stored: set[str] = set()
 
@@ -116,21 +117,24 @@ class Watch:
                 self._watch(home, new)
 
     def _watch(self, home: Any, names: set[str]) -> None:
-        if type(home) is not FunctionType:
-            self.add(_Named(home, names), home.__name__)
-        elif names == self.stored:  # The first time. It has few attributes, and all are quicker than some.
-            self.add(vars(home), home.__name__)
+        if names == self.stored:  # The first time. To compare all its attributes is quicker than some.
+            self._owners[len(self.live)] = home
+            self.live.append(vars(home))
+            self.copies.append(dict(vars(home)))
+            self._titles.append(home.__name__)
 
     def _changed(self) -> list[int]:
         changed = [
             at for at, pair in enumerate(zip(self.live, self.copies, strict=True)) if pair[0] != pair[1]
         ]
         for at in filter(self._has_only_cached, changed):
-            self.copies[at] = copy(self.live[at])
+            self.copies[at] = dict(self.live[at]) if at in self._owners else copy(self.live[at])
         return [at for at in changed if self.live[at] != self.copies[at]]
 
     def _has_only_cached(self, at: int) -> bool:
         now, before = self.live[at], self.copies[at]
+        if at in self._owners:
+            return all(now.get(name, _ABSENT) is before.get(name, _ABSENT) for name in self.stored)
         if not isinstance(now, dict) or any(
             now.get(key, _ABSENT) is not value for key, value in before.items()
         ):
@@ -144,9 +148,15 @@ class Watch:
 
     def check(self) -> None:
         """Put back whatever has changed, and raise."""
+        if self.live == self.copies:
+            return
         for at in (changed := self._changed()):
             now, before = self.live[at], self.copies[at]
-            if type(now) is _Named:
+            if at in self._owners:
+                _Named(self._owners[at], self.stored).restore(
+                    {n: before.get(n, _ABSENT) for n in self.stored}
+                )
+            elif type(now) is _Named:
                 now.restore(before)
             elif type(now) is CellType:
                 now.cell_contents = None if before == CellType() else before.cell_contents

@@ -16,19 +16,19 @@ from rollbook.core.errors import REPEATABLE, Place, RollbookError, explain, is_a
 from rollbook.core.repeatable import CHANCY, check_nodes
 from rollbook.core.rule import Rule
 from rollbook.core.values import is_frozen
-from rollbook.exact.compiling.cuts import may_roll
-from rollbook.exact.compiling.finding import codes_in, is_compiled, source_of
 from rollbook.exact.guarding.guards import Guards
 from rollbook.exact.guarding.traits import is_memo, traits_of
 from rollbook.exact.guarding.watching import Watch
+from rollbook.exact.lowering.hints import may_roll
+from rollbook.exact.lowering.source import codes_in, is_lowerable, source_of
+from rollbook.exact.signals import Restart
 
 _LEAVES = frozenset([int, str, bool, float, type(None), range])
 _CACHED = type(cache(abs))
+_PRYING = frozenset(["__dict__", "__post_init__", "__setattr__", "is_", "is_not", "vars"])
+"""With these, code can tell equal values apart, or change a frozen one."""
+_MAKING = ("__init__", "__post_init__")
 _CONTAINERS = (list, dict, set, deque, bytearray)
-
-
-class Restart(BaseException):
-    """Something has been learnt that the states so far did not allow for."""
 
 
 def place_of(function: FunctionType, line: int = 0) -> Place:
@@ -44,14 +44,18 @@ def slots_of(kind: type) -> tuple[str, ...]:
 class World:
     """If `by_identity`, some code may tell equal values apart with `is`, so one never stands for another."""
 
-    def __init__(self, by_identity: bool) -> None:
+    def __init__(self, root: object, by_identity: bool) -> None:
         self.by_identity = by_identity
         self.outliving: dict[int, Any] = {}
         self.watch = Watch()
         self.guards = Guards()
         self.is_in_use = False
         self._met: set[int] = set()
-        self._names: set[str] = set()
+        self.names: set[str] = set()
+        """Every global and attribute that any of the code names."""
+        self.fields_read: set[str] = set()
+        """By any function but the rule's own."""
+        self._root = root
         self._unread: list[dict[str, Any]] = []
         """The members of each class and module that no code has named so far."""
         self._memos: dict[int, FunctionType] = {}
@@ -59,8 +63,8 @@ class World:
 
     @property
     def reads_contexts(self) -> bool:
-        """A compiled handler no longer runs inside its `except`, and only this could tell."""
-        return not self._names.isdisjoint(("__context__", "exc_info"))
+        """A lowered handler no longer runs inside its `except`, and only this could tell."""
+        return not self.names.isdisjoint(("__context__", "exc_info"))
 
     def admit(self, value: Any, title: str = "") -> None:
         if id(value) not in self.outliving:
@@ -82,7 +86,7 @@ class World:
                     parts = self._parts(value, title)
                     self._waiting += [(part, title, place) for part in parts if type(part) not in _LEAVES]
             for members in self._unread:
-                named = list(members) if "getattr" in self._names else sorted(members.keys() & self._names)
+                named = list(members) if "getattr" in self.names else sorted(members.keys() & self.names)
                 self._waiting += [(members.pop(name), name, None) for name in named]
 
     def _parts(self, value: Any, title: str) -> Any:
@@ -95,7 +99,7 @@ class World:
         if isinstance(value, type | ModuleType):
             return self._home(value)
         if isinstance(value, Rule):
-            return [value.function]
+            return [value.function, value.aim]
         if kind is MethodType:
             return [value.__func__, value.__self__]
         if kind is partial:
@@ -119,7 +123,8 @@ class World:
         if is_authors(kind.__module__) or kind.__name__ == "SimpleNamespace":
             slots = slots_of(kind)
             fields = getattr(value, "__dict__", {})
-            if not is_frozen(kind):
+            self.outliving[id(fields)] = fields
+            if not is_frozen(kind) or self.by_identity:
                 self.watch.add_object(value, slots, title)
             parts += [each for name, each in fields.items() if not _is_pythons(name) or name == "_value_"]
             parts += [getattr(value, name, None) for name in slots]
@@ -136,12 +141,12 @@ class World:
         if issubclass(home, Enum):
             self.guards.add_enum(home)
         special = [each for n, each in vars(home).items() if _is_pythons(n) and type(each) is FunctionType]
-        return [*home.__bases__, *(each for each in special if is_compiled(each) and source_of(each).node)]
+        return [*home.__bases__, *(each for each in special if is_lowerable(each) and source_of(each).node)]
 
     def _function(self, function: FunctionType) -> list[Any]:
         self._read(function)
         code = function.__code__
-        if is_compiled(function):
+        if is_lowerable(function):
             self.watch.add_home(function)
             self.guards.add_function(function)
         named = [
@@ -157,22 +162,26 @@ class World:
 
     def _read(self, function: FunctionType) -> None:
         code, home = function.__code__, function.__globals__
-        if id(code) in self._met or not is_compiled(function):
+        if id(code) in self._met or not is_lowerable(function):
             return
         self._met.update(map(id, codes := list(codes_in(code))))
         self.outliving[id(code)] = code
         names = {name for each in codes for name in each.co_names}
-        self._names |= names
+        self.names |= names
         if node := source_of(function).node:
             traits = traits_of(node)
             lines, stored = traits.lines, traits.stored
             is_strict = not all(any(_is_unique(side, home) for side in pair) for pair in traits.compared)
+            self.fields_read |= traits.fields_read if function is not self._root else set()
             if is_authors(home.get("__name__", "")):
                 check_nodes(traits.nodes, str(place_of(function)).rpartition(",")[0], home)
         else:
             lines, stored, is_strict = dict.fromkeys(sorted(names), 0), frozenset(names), True
             self.watch.add_globals(home, names)
-        self.watch.add_names(self._names if "setattr" in names else stored)
+        if "globals" in names:
+            self.watch.add(home, "")
+        self.watch.add_names(self.names if "setattr" in names else stored)
+        is_strict |= not _PRYING.isdisjoint(names - {"__setattr__"} if code.co_name in _MAKING else names)
         if is_strict and not self.by_identity:
             self.by_identity = True
             if self.is_in_use:
@@ -196,7 +205,7 @@ class World:
                 del self._memos[id(held)]
                 self.watch.add(held, name)
         if type(value) not in _LEAVES:
-            self._waiting.append((value, name, place_of(function, line) if is_compiled(function) else None))
+            self._waiting.append((value, name, place_of(function, line) if is_lowerable(function) else None))
 
 
 def _cached(function: Any) -> tuple[Any, ...]:

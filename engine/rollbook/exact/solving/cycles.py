@@ -1,4 +1,5 @@
-"""Taking the cycles out of a graph, by giving each state's ways out to the later states that lead to it."""
+"""State elimination: taking the cycles out of a graph, by giving each state's ways out to the later
+states that lead to it."""
 
 import math
 from collections.abc import Sequence
@@ -27,14 +28,14 @@ def returns_last(members: list[int], after: Sequence[Sequence[int]]) -> list[int
     return sorted(members, key=heads.__contains__) if 4 * len(heads) < len(members) else members
 
 
-class Untangler:
+class Eliminator:
     rounded = False
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._work = 0.0
 
-    def untangle(self, rows: dict[int, Ways]) -> None:
+    def eliminate(self, rows: dict[int, Ways]) -> None:
         """Change these rows, whose keys rise, so that none leads to itself or an earlier one."""
         later: dict[int, set[int]] = {}
         for state, row in rows.items():

@@ -44,7 +44,7 @@ def drained(start: Row, rows: Mapping[State, Row], budget: Budget) -> Row | None
         return None
     order.reverse()
     cost = (1 + whole.bit_length() / 1_000) / 30
-    is_counted = any([row.ticks for _, row in order])  # noqa: C419
+    is_counted = any([row.rewards for _, row in order])  # noqa: C419
     ends = reduced((_counted if is_counted else _plain)(order, whole, budget, cost))
     if any([row.error for _, row in order]):  # noqa: C419
         errors: dict[State, float] = {}
@@ -70,21 +70,21 @@ def _counted(order: list[tuple[Any, Row]], whole: int, budget: Budget, cost: flo
     held: dict[Any, dict[int, int]] = defaultdict(dict)
     (_, start), *later = order
     scale = whole // start.out_of
-    for target, tick, weight in start.edges():
-        held[target][tick] = scale * weight
+    for target, reward, weight in start.edges():
+        held[target][reward] = scale * weight
     for state, row in later:
         out_of = row.out_of
         shares = [(count, weight // out_of) for count, weight in held.pop(state).items()]
         budget.spend((len(row.targets) + 1) * (len(shares) + 2) * cost)
-        for target, tick, weight in row.edges():
+        for target, reward, weight in row.edges():
             into = held[target]
             so_far = into.get
             for count, share in shares:
-                count += tick
+                count += reward
                 into[count] = so_far(count, 0) + share * weight
     ends = Row([], [], whole, 0, [])
     for target, counts in held.items():
         ends.targets += [target] * len(counts)  # type: ignore[operator]
-        ends.ticks += counts  # type: ignore[operator]
+        ends.rewards += counts  # type: ignore[operator]
         ends.weights += counts.values()  # type: ignore[operator]
     return ends

@@ -7,7 +7,8 @@ from typing import Any
 
 from rollbook.core import limits
 from rollbook.exact.budget import Budget
-from rollbook.exact.solving.cycles import EXACT_BITS, PRECISION, Tangled, Untangler, Ways, returns_last
+from rollbook.exact.solving import sweeping
+from rollbook.exact.solving.cycles import EXACT_BITS, PRECISION, Eliminator, Tangled, Ways, returns_last
 from rollbook.exact.solving.graph import ENDLESS, Row, State, components
 
 ROUNDING = 1e-13
@@ -16,7 +17,7 @@ ROUNDING = 1e-13
 _LOST = object()
 
 
-class Uncountable(BaseException):
+class Uncountable(Exception):
     """A variable cannot be left out of the states and counted beside them, as had been hoped."""
 
 
@@ -24,7 +25,7 @@ class Network:
     """A graph in numbers. A key is `place * across + count * along`, and no edge leads to a lower key.
 
     Where a counter rises on a cycle it is time, and comes first in the key. Cycles that take no time are
-    solved, or, if there are too many, each way round is given a moment of its own.
+    solved, or, if there are too many, swept.
     """
 
     def __init__(self, start: Row, rows: Mapping[State, Row], budget: Budget) -> None:
@@ -40,34 +41,30 @@ class Network:
         self._ends = list(numbers)[states - 1 :]
         self._size = states + len(self._ends)
         self._inner = [[t for t in targets if t < states] for targets in self._targets]
-        self._counts = any(row.ticks for row in self._rows)
-        self._timed = self.rounded = False
+        self._counts = any(row.rewards for row in self._rows)
+        self._timed = self._is_tangled = self.rounded = False
         budget.spend(3 + states + sum(map(len, self._targets)) / 10)
 
         groups = components(states, self._inner.__getitem__)
         for group in filter(self._is_cycle, groups):
             self._inspect(group)
         if self._timed:
-            if any(min(row.ticks) < 0 for row in self._rows if row.ticks):
+            if any(min(row.rewards) < 0 for row in self._rows if row.rewards):
                 raise Uncountable
             self._inner = [
-                [t for t, tick, _ in self._edges(s) if t < states and not tick] for s in range(states)
+                [t for t, reward, _ in self._edges(s) if t < states and not reward] for s in range(states)
             ]
             groups = components(states, self._inner.__getitem__)
         try:
-            self._ways = self._untangled(groups)
+            self._ways = self._eliminated(groups)
         except Tangled:
             if self._counts:
                 raise Uncountable from None
-            self._timed = self.rounded = True
-            self._ways = [
-                {key + self._size * (key <= place): weight for key, weight in ways.items()}
-                for place, ways in enumerate(self._lay_out(groups))
-            ]
+            self._is_tangled, self._ways = True, self._lay_out(groups)
 
     def _edges(self, state: int) -> Any:
         row = self._rows[state]
-        return zip(self._targets[state], row.ticks or [0] * len(row.weights), row.weights, strict=True)
+        return zip(self._targets[state], row.rewards or [0] * len(row.weights), row.weights, strict=True)
 
     def _is_cycle(self, group: list[int]) -> bool:
         return len(group) > 1 or group[0] in self._inner[group[0]]
@@ -89,7 +86,7 @@ class Network:
     def _lay_out(self, groups: list[list[int]]) -> list[Ways]:
         order = [state for group in groups for state in group]
         self._start = order.index(0)
-        span = 2 * sum(max(map(abs, row.ticks)) for row in self._rows if row.ticks) + 1
+        span = 2 * sum(max(map(abs, row.rewards)) for row in self._rows if row.rewards) + 1
         self._across, self._along = (1, self._size) if self._timed else (span, 1)
         keys = list(range(0, self._size * self._across, self._across))
         lost = keys[self._states + 1]
@@ -98,8 +95,8 @@ class Network:
         laid = []
         for state in order:
             row = self._rows[state]
-            if row.ticks:
-                ways = {keys[t] + tick * self._along: weight for t, tick, weight in self._edges(state)}
+            if row.rewards:
+                ways = {keys[t] + reward * self._along: weight for t, reward, weight in self._edges(state)}
             else:
                 ways = dict(zip(map(keys.__getitem__, self._targets[state]), row.weights, strict=True))
             if tail := row.out_of - sum(row.weights):
@@ -107,29 +104,35 @@ class Network:
             laid.append(ways)
         return laid
 
-    def _untangled(self, groups: list[list[int]]) -> list[Ways]:
+    def _eliminated(self, groups: list[list[int]]) -> list[Ways]:
         groups = [returns_last(group, self._inner) if len(group) > 4 else group for group in groups]
         laid = self._lay_out(groups)
-        untangler = Untangler(self._budget)
+        eliminator = Eliminator(self._budget)
         end = 0
         for group in groups:
             end += len(group)
             if self._is_cycle(group):
                 rows = {place * self._across: laid[place] for place in range(end - len(group), end)}
-                untangler.untangle(rows)
+                eliminator.eliminate(rows)
                 laid[end - len(group) : end] = rows.values()
-        self.rounded = untangler.rounded
+        self.rounded = eliminator.rounded
         return laid
 
     def _locate(self, key: int) -> tuple[int, int]:
         """The place and the count."""
         if self._timed:
-            return key % self._size, key // self._size * self._counts
+            return key % self._size, key // self._size
         place = (key + self._across // 2) // self._across
         return place, key - place * self._across
 
     def flow(self, precision: float) -> Row:
         """Where time could go on for ever, what is far rarer than `precision` is left unfollowed."""
+        errors = [row.error for row in self._rows if row.error]
+        error = max(errors, default=0) * min(len(errors), 100)
+        if self._is_tangled:
+            chances = sweeping.swept(self._ways, self._start, precision, self._budget)
+            weights = {key: max(1, int(chance * 2.0**500)) for key, chance in chances.items() if chance}
+            return self._row(weights, 0, error + sweeping.ROUNDING)
         across, half, size, timed, states = (
             self._across,
             self._across // 2,
@@ -141,7 +144,6 @@ class Network:
             (sum(ways.values()), [(key - place * across, weight) for key, weight in ways.items()])
             for place, ways in enumerate(self._ways)
         ]
-        errors = [row.error for row in self._rows if row.error]
         self.rounded |= bool(errors)
         waiting = [self._start * across]
         held, ended = {waiting[0]: 1}, dict[int, int]()
@@ -182,9 +184,7 @@ class Network:
             if work > 5_000:
                 self._budget.spend(work * (1 + share.bit_length() / 1_000) / 30)
                 work = 0
-        return self._row(
-            ended, lost, ROUNDING * self.rounded + max(errors, default=0) * min(len(errors), 100)
-        )
+        return self._row(ended, lost, error + ROUNDING * self.rounded)
 
     def _row(self, ended: dict[int, int], lost: int, error: float) -> Row:
         found: dict[tuple[int, int], int] = {}
@@ -197,5 +197,5 @@ class Network:
         common = math.gcd(lost, *found.values())
         weights = [weight // common for weight in found.values()]
         targets = [self._ends[place - self._states] for place, _ in found]
-        ticks = [count for _, count in found] if self._counts else None
-        return Row(targets, weights, sum(weights) + lost // common, error, ticks)
+        rewards = [count for _, count in found] if self._counts else None
+        return Row(targets, weights, sum(weights) + lost // common, error, rewards)

@@ -2,31 +2,44 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 ENDLESS = ...
 """The end of whatever has none."""
 
 
-class State:
-    """Whatever a row leads to that is not a `State` is an end."""
+Way = Any
+"""Where a step leads: a state or an end, or a pair of one of those and the edge's reward."""
 
-    __slots__ = ("ends", "key", "row")
+
+class Options(NamedTuple):
+    """A choice. `order` has the options' places, in the order in which a tie is decided."""
+
+    ways: list[Way]
+    order: list[int]
+    is_rivals: bool
+
+
+class State:
+    """A node of chance, which has a `row`, or of choice, which has `options`. Any other node is an end."""
+
+    __slots__ = ("ends", "key", "options", "row")
 
     def __init__(self, key: Any) -> None:
         self.key = key
         self.row: Row | None = None
+        self.options: Options | None = None
         self.ends: Row | None = None
 
 
 class Row:
     """Distinct targets and their weights. What those fall short of `out_of` was not followed.
 
-    `ticks` is what the way to each target adds to a counter that the states leave out. `error` bounds any
+    `rewards` is what the way to each target adds to a counter that the states leave out. `error` bounds any
     rounding, and `cost` is the work that the row took.
     """
 
-    __slots__ = ("_states", "cost", "error", "out_of", "targets", "ticks", "weights")
+    __slots__ = ("_states", "cost", "error", "out_of", "rewards", "targets", "weights")
 
     def __init__(
         self,
@@ -34,13 +47,13 @@ class Row:
         weights: Sequence[int],
         out_of: int,
         error: float = 0,
-        ticks: Sequence[int] | None = None,
+        rewards: Sequence[int] | None = None,
     ) -> None:
         self.targets = targets
         self.weights = weights
         self.out_of = out_of
         self.error = error
-        self.ticks = ticks
+        self.rewards = rewards
         self.cost = 0.0
         self._states: list[State] | None = None
 
@@ -50,7 +63,7 @@ class Row:
         return (self.out_of - sum(self.weights)) / self.out_of
 
     def edges(self) -> Iterable[tuple[Any, int, int]]:
-        return zip(self.targets, self.ticks or [0] * len(self.targets), self.weights, strict=True)
+        return zip(self.targets, self.rewards or [0] * len(self.targets), self.weights, strict=True)
 
     @property
     def states(self) -> list[State]:
@@ -59,41 +72,51 @@ class Row:
         return self._states
 
 
-def merged(
-    targets: Sequence[Hashable],
-    weights: Sequence[int],
-    out_of: int,
-    error: float,
-    ticks: Sequence[int] | None = None,
-) -> Row:
+def merged(targets: Sequence[Hashable], weights: Sequence[int], out_of: int, error: float) -> Row:
     """A row from targets that may repeat."""
-    keys = list(zip(targets, ticks)) if ticks and any(ticks) else targets  # noqa: B905
-    sums: dict[Any, int] = dict.fromkeys(keys, 0)
-    if len(sums) == len(keys):
-        return Row(targets, weights, out_of, error, None if keys is targets else ticks)
-    for key, weight in zip(keys, weights):  # noqa: B905
-        sums[key] += weight
-    if keys is targets:
-        return Row(list(sums), list(sums.values()), out_of, error)
-    return Row([key[0] for key in sums], list(sums.values()), out_of, error, [key[1] for key in sums])
+    sums: dict[Any, int] = dict.fromkeys(targets, 0)
+    if len(sums) == len(targets):
+        return Row(targets, weights, out_of, error)
+    for target, weight in zip(targets, weights):  # noqa: B905
+        sums[target] += weight
+    return Row(list(sums), list(sums.values()), out_of, error)
 
 
-def summed(parts: Sequence[tuple[Row, int, int]]) -> Row:
-    """Rows as one. Each is given with the share that it counts for, as a weight and a whole."""
-    error = sum([row.error for row, _, _ in parts])
-    parts = [each for each in parts if each[0].targets]
-    if len(parts) == 1 and parts[0][1] == parts[0][2] and parts[0][0].error == error:
-        return parts[0][0]
-    out_of = math.lcm(*[row.out_of * whole for row, _, whole in parts])
-    targets: list[Any] = []
-    ticks: list[int] = []
-    weights: list[int] = []
-    for row, share, whole in parts:
-        scale = out_of // (row.out_of * whole) * share
-        targets += row.targets
-        ticks += row.ticks or [0] * len(row.targets)
-        weights += [scale * each for each in row.weights]
-    return reduced(merged(targets, weights, out_of, error, ticks))
+def row_of(ways: Sequence[Way], weights: Sequence[int], out_of: int, error: float = 0) -> Row:
+    """A row from ways that may repeat."""
+    row = merged(ways, weights, out_of, error)
+    if tuple in map(type, row.targets):
+        row.targets, row.rewards = zip(*map(parted, row.targets), strict=True)
+    return row
+
+
+def parted(way: Way) -> tuple[Any, int]:
+    return way if type(way) is tuple else (way, 0)
+
+
+def onward(node: Any) -> Sequence[Any]:
+    """The nodes that this one is known to lead to."""
+    if type(node) is not State:
+        return ()
+    return (
+        [parted(way)[0] for way in node.options.ways]
+        if node.options
+        else node.row.targets
+        if node.row
+        else ()
+    )
+
+
+def reachable(start: Way) -> dict[Any, State | None]:
+    """Each node that has been found from here, nearest first, with the state before it."""
+    before: dict[Any, State | None] = {parted(start)[0]: None}
+    waiting = list(before)
+    for node in waiting:
+        for target in onward(node):
+            if target not in before:
+                before[target] = node
+                waiting.append(target)
+    return before
 
 
 def reduced(row: Row) -> Row:

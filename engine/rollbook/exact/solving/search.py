@@ -7,7 +7,9 @@ from rollbook.core.errors import TooBig
 from rollbook.exact.budget import Budget
 from rollbook.exact.solving.draining import drained
 from rollbook.exact.solving.flow import Network
-from rollbook.exact.solving.graph import Row, State, merged
+from rollbook.exact.solving.graph import Row, State
+
+_WIDE = 400
 
 
 def is_narrow(depth: int, edges: float) -> bool:
@@ -27,7 +29,15 @@ def _is_wide(depth: int, cost: float) -> bool:
 class Search:
     """Breadth first. What it does depends only on the graph, and not on which rows were known already."""
 
-    def __init__(self, expand: Callable[[State], Row], precision: float, budget: Budget) -> None:
+    def __init__(
+        self,
+        expand: Callable[[State], Row],
+        precision: float,
+        budget: Budget,
+        foresee: "Callable[[Search], None] | None",
+    ) -> None:
+        """`foresee` may refuse the graph. It is called as that fans out, each time eight times as wide."""
+        self._foresee, self._width = foresee, _WIDE
         self.rows: dict[State, Row] = {}
         self.waiting: list[State] = []
         self._expand = expand
@@ -35,6 +45,10 @@ class Search:
         self._budget = budget
         self._depth = self._edges = 0
         self._cost = 0.0
+
+    @property
+    def cost_of_a_state(self) -> float:
+        return self._cost / len(self.rows)
 
     def solve(self, start: Row) -> Row:
         """The odds of each end."""
@@ -51,8 +65,8 @@ class Search:
                     waiting[target] = waiting.get(target, 0) + weight / ends.out_of
             if sum(waiting.values()) < self._precision:
                 kept = [edge for edge in ends.edges() if type(edge[0]) is not State]
-                targets, ticks, weights = zip(*kept, strict=True) if kept else ((), (), ())
-                return merged(targets, weights, ends.out_of, ends.error, ticks)
+                targets, rewards, weights = zip(*kept, strict=True) if kept else ((), (), ())
+                return Row(targets, weights, ends.out_of, ends.error, rewards if any(rewards) else None)
             enough = 2 * self._edges
             while waiting and self._edges <= enough:
                 waiting = self._likely_level(waiting)
@@ -68,6 +82,9 @@ class Search:
         found = self.waiting = [each for each in dict.fromkeys(reached) if each not in rows]
         if len(rows) + len(found) > limits.STATES:
             raise TooBig(f"This rule has more than {limits.STATES:,} states.")
+        if self._foresee and len(found) > self._width and 3 * len(found) > len(rows):
+            self._width = 8 * len(found)
+            self._foresee(self)
         return found
 
     def _likely_level(self, waiting: dict[State, float]) -> dict[State, float]:

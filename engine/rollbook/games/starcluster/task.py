@@ -1,6 +1,6 @@
 """The task-resolution slot: what every plug-in takes, and what it gives."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from rollbook import Between, Dice, Ranked, RollbookError, Rule, Slot, rule
@@ -96,6 +96,6 @@ def task(
     """One task, rolled as your plug-in says."""
     roll = RESOLUTION[system].roll
     further = {
-        name: value for name, value in {"karma": karma, **vars(rulings)}.items() if name in roll.inputs
+        name: value for name, value in {"karma": karma, **asdict(rulings)}.items() if name in roll.inputs
     }
     return roll(dice, attribute=attribute, rank=rank, modifier=modifier, shift=shift, **further)

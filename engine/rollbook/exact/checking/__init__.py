@@ -1,0 +1,1 @@
+"""Comparing what the engine found with the author's own function, untouched."""
