@@ -20,8 +20,8 @@ from queue import Empty, SimpleQueue
 from typing import Any, NoReturn
 
 from rollbook.book.jobs import Job, in_turn
-from rollbook.book.requests import FAULT
 from rollbook.core import limits, progress
+from rollbook.core.errors import DISAGREEMENT
 from rollbook.core.language import say
 from rollbook.core.odds import Odds
 from rollbook.core.values import Token
@@ -188,15 +188,15 @@ class _Team:
         try:
             time.sleep(NAP_SECONDS)
             progress.listen(go_on)
-            warnings.filterwarnings("error", FAULT)
+            warnings.filterwarnings("always", DISAGREEMENT)
             surroundings = self._cores.surroundings()
-            with open(writing, "wb") as pipe:
+            with open(writing, "wb") as pipe, warnings.catch_warnings(record=True) as warned:
                 while (index := self._free()) >= 0:
                     self._takers[index], job = number, self._jobs[index]
                     go_on()
                     with job.within():
                         _Pickler(packed := io.BytesIO(), job).dump(job.work())
-                    if self._cores.surroundings() != surroundings:
+                    if warned or self._cores.surroundings() != surroundings:
                         break
                     pickle.dump((index, packed.getvalue()), pipe)
                     pipe.flush()

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from browser.books import publish
 from browser.server import Server
 from browser.waiting import SNAPSHOT_IS_SAVED, until
+from rollbook.core.errors import DISAGREEMENT
 
 RULES = """\
 from rollbook import rule
@@ -17,9 +18,21 @@ def volley(dice, shots: int = 1, effort: int = 0):
         for _ in range(effort):
             progress.report("Counting")
     return dice.roll(shots, 6).count(at_least=6)
+
+@rule
+def two_faced(dice, side: int = 1):
+    return dice.roll(1, 2).total() + 2 * (side > 1 and "Unseen" in type(dice).__name__)
+
+@rule(aim="high")
+def aimed(dice, shots: int = 1, effort: int = 0):
+    return volley(dice, shots, effort)
 """
 FENCE = "```roller\nrule: volley\nchance: result == 0\n{}```\n"
 PAGES = {"index.md": FENCE.format(""), "exact.md": FENCE.format("exact: yes\n")}
+PAGES |= {
+    "aim.md": FENCE.format("").replace("volley", "aimed"),
+    "fault.md": "```roller\nrule: two-faced\n```",
+}
 FOR_EVER = str(10**12)
 HEADLINES = """() => {
   window.headlines = [];
@@ -68,8 +81,9 @@ def test_a_roll_does_not_wait_and_odds_that_run_out_of_time_end_as_a_full_estima
     expect(odds).not_to_have_attribute("aria-busy", "true")
 
 
-def test_a_fence_that_must_be_exact_shows_no_estimate_first(page, book):
-    headline, _ = start(page, f"{book}exact/", "300000")
+@pytest.mark.parametrize("path", ["exact", "aim"])
+def test_odds_that_must_be_exact_show_no_estimate_first(page, book, path):
+    headline, _ = start(page, f"{book}{path}/", "300000")
     expect(headline).to_have_text("Chance of 0: 69.4%")
     assert not any("≈" in text for text in page.evaluate("headlines"))
 
@@ -83,3 +97,11 @@ def test_the_odds_come_all_the_same_where_no_second_worker_starts(page, book):
     page.locator("[name=effort]").fill("300000")
     page.locator("[name=shots]").fill("2")
     expect(page.locator(".rb-headline")).to_have_text("Chance of 0: 69.4%")
+
+
+def test_a_fault_that_the_check_finds_is_told_in_the_console_alone(page, book):
+    page.goto(f"{book}fault/")
+    with page.expect_console_message(lambda message: DISAGREEMENT in message.text, timeout=60_000):
+        page.locator("[name=side]").fill("2")
+    expect(page.locator(".rb-odds")).to_contain_text("Estimated from 10,000 rolls")
+    assert "check" not in page.locator("rollbook-roller").inner_text()

@@ -7,6 +7,7 @@ from mkdocs.commands.build import build as build_site
 from mkdocs.config import load_config
 
 from rollbook.core import language
+from rollbook.core.errors import DISAGREEMENT
 from rollbook_site import kept
 from rollbook_site.browser import pyodide
 from rollbook_site.rules import Rules
@@ -42,6 +43,11 @@ rule: bite
 """,
     "docs/weather.md": "# Weather\n\nLook up.\n\n| d4 | Weather |\n| --- | --- |\n| 1 | Rain |\n| 2-4 | Sun |\n",
 }
+TWO_FACED = """
+@rule
+def two_faced(dice, side: int = 1):
+    return dice.roll(1, 2).total() + 2 * (side > 1 and "Unseen" in type(dice).__name__)
+"""
 AS_WRITTEN = ["13.5", "25.0%"]
 
 
@@ -153,3 +159,13 @@ def test_every_build_says_why_a_fence_is_an_estimate_and_no_page_does(book, capl
     page = (book.root / "site/big/index.html").read_text(encoding="utf-8")
     assert page.count("Estimated from") == 2
     assert "branches" not in page
+
+
+def test_a_fault_that_the_check_finds_is_told_by_every_build_and_by_a_command(book, caplog, rollbook):
+    (book.root / "rules/more.py").write_text(f"from rollbook import rule\n{TWO_FACED}")
+    (book.root / "docs/more.md").write_text("```odds\nrule: two-faced\nrows: {side: 1..3}\nmean: result\n```")
+    for _ in range(2):
+        caplog.clear()
+        book.build()
+        assert any(each.levelname == "WARNING" and DISAGREEMENT in each.message for each in caplog.records)
+    assert f"rollbook: {DISAGREEMENT}" in rollbook("odds", "two-faced", "side=2").stderr

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import Any, Literal
 
 from rollbook.book.widgets.spec import Spec, at
+from rollbook.core import limits
 from rollbook.core.cache import Cache
 from rollbook.core.errors import RollbookError, TooBig, Unending
 from rollbook.core.estimate import Estimate
@@ -25,6 +26,7 @@ reasons: list[str] = []
 _ESTIMATES: Cache[Odds[Any]] = Cache(100_000)
 """Each cost many rolls. They cannot go stale: a changed rule means a new process."""
 
+_FEWEST_CHECKS = 4
 _FIRST_ROLLS = 30
 """As many as a mean needs."""
 
@@ -41,7 +43,11 @@ def best_odds(
     rule: Rule[..., Any], inputs: dict[str, Any], manner: Manner = "best", among: int = 1
 ) -> Odds[Any]:
     """`inputs` have been read already. Cells share the check's rolls, or a reader's wait, `among` them."""
-    if manner == "exact":
+    if rule.aim and manner == "estimate":
+        raise RollbookError(
+            f"{rule.name} has an aim, and best play cannot be estimated. Leave out 'estimate'."
+        )
+    if rule.aim or manner == "exact":
         if ESTIMATE_BY.get() == math.inf:
             raise TooBig("The browser had to stop working out these odds, and they may not be estimated.")
         return _exact(rule, inputs, among)
@@ -59,20 +65,20 @@ def best_odds(
         except TooBig as error:
             reason = str(error)
     found = _estimate(rule, inputs)
-    vars(found)["reason"] = reason
+    found.reason = reason
     return noted(_ESTIMATES.keep(key, found, len(found.results) + 10))
 
 
 def noted(odds: Odds[Any]) -> Odds[Any]:
-    if reason := vars(odds).get("reason"):
-        reasons.append(reason)
+    if isinstance(odds, Estimate) and odds.reason:
+        reasons.append(odds.reason)
     return odds
 
 
 def _exact(rule: Rule[..., Any], inputs: dict[str, Any], among: int) -> Odds[Any]:
     from rollbook.exact import odds  # A roll does not wait for it.
 
-    return odds(rule, inputs)
+    return odds(rule, inputs, rolls=max(_FEWEST_CHECKS, math.ceil(limits.CHECK / among)))
 
 
 def _estimate(rule: Rule[..., Any], inputs: dict[str, Any], rolls: int | None = None) -> Estimate[Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rollbook.book import best_odds, library
 from rollbook.book.hurrying import at_pace
-from rollbook.core.errors import RollbookError, explain
+from rollbook.core.errors import DISAGREEMENT, RollbookError, explain
 from rollbook.core.remembering import Shelf, remembering
 
 _HANDLERS = {
@@ -60,8 +60,6 @@ _HANDLERS = {
 _MEMORY: Shelf = {}
 """Safe to keep between requests, because a changed rule means a new process or a new worker."""
 
-FAULT = "Rollbook's check found a fault in Rollbook"
-"""How that warning begins."""
 
 FENCES = [ask.removeprefix("fence.") for ask in _HANDLERS if ask.startswith("fence.")]
 MARKS = [ask.removeprefix("mark.") for ask in _HANDLERS if ask.startswith("mark.")]
@@ -76,10 +74,10 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     """
     best_odds.reasons.clear()
     with warnings.catch_warnings(record=True) as caught:
-        warnings.filterwarnings("always", FAULT)
+        warnings.filterwarnings("always", DISAGREEMENT)
         reply = _reply(request)
     for each in caught:
-        if str(each.message).startswith(FAULT):
+        if str(each.message).startswith(DISAGREEMENT):
             reply.setdefault("faults", []).append(str(each.message))
         else:
             warnings.showwarning(each.message, each.category, each.filename, each.lineno)

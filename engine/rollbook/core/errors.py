@@ -8,6 +8,9 @@ REPEATABLE = (
     "A rule must give the same result for the same dice, so take chance from `dice` and the rest from inputs."
 )
 
+DISAGREEMENT = "Rollbook's check found a fault in Rollbook"
+"""Begins the warning that exact odds have failed their check."""
+
 
 class RollbookError(Exception):
     """Something that a user can put right. The message names the place and the cause."""

@@ -5,16 +5,13 @@ import warnings
 from typing import Any
 
 from rollbook.core import limits
-from rollbook.core.errors import RollbookError, TooBig, explain
+from rollbook.core.errors import DISAGREEMENT, RollbookError, TooBig, explain
 from rollbook.core.odds import Odds
 from rollbook.exact.checking.rolls import Rolls
 from rollbook.exact.lessons import Lessons, with_less_trust
 from rollbook.exact.memory import Memory, Subject, Unconfirmed, in_memory
 from rollbook.exact.sets import ORDERS
 from rollbook.rolling.sampling import Sampler
-
-DISAGREEMENT = "Rollbook's check found a fault in Rollbook"
-"""Begins the warning, so that a test can make an error of it."""
 
 _AT_FIRST = 200_000
 """The work of the rolls that are made before the odds are worked out."""
