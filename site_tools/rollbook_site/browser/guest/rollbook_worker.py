@@ -98,7 +98,8 @@ def start(book: str, engine: str) -> None:
 def importing() -> Iterator[object]:
     """Do now what the first odds would, so that neither they nor any later visit has that wait."""
     for file in PARTS.homes:
-        if file.startswith(("rollbook/book/widgets/", "rollbook/exact/")) and "__init__" not in file:
+        is_module = file.endswith(".pyc") and "__init__" not in file
+        if is_module and file.startswith(("rollbook/book/widgets/", "rollbook/exact/")):
             yield import_module(file.removesuffix(".pyc").replace("/", "."))
     yield from exercising("(3d6kh2+1)*2")
 
