@@ -83,6 +83,7 @@ nav:
       - cookbook/cards.md
       - cookbook/generator.md
       - cookbook/bestiary.md
+      - cookbook/sheet.md
   - Manual:
       - manual/index.md
       - Start here:

@@ -86,7 +86,7 @@ class Form(HTMLParser):
         self._depth += tag == "template"
         if self._depth:
             return
-        if tag == "input":
+        if tag == "input" and "name" in given:
             ticked = "yes" if "checked" in given else "no"
             self.values[given["name"]] = ticked if given["type"] == "checkbox" else given.get("value", "")
         elif tag in ("select", "textarea"):

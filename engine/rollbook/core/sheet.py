@@ -7,7 +7,7 @@ from typing import Any
 from rollbook.core.errors import RollbookError, unknown
 from rollbook.core.inputs import Input, inputs_of
 from rollbook.core.rule import Rule
-from rollbook.core.showing import is_notes
+from rollbook.core.showing import is_notes, marked
 from rollbook.core.values import field_names, label, words
 
 
@@ -32,21 +32,36 @@ def item_name(item: Any) -> str:
 
 @dataclass(frozen=True)
 class Among:
-    """Marks a move's input, or a field, as the name of an item in a list on the sheet: `Among("skills")`."""
+    """Marks a move's input, or a field, as an item in a list on the sheet: `Among("skills")`.
+
+    An input of the item's class is given the item, and any other its name. `when` tests each item.
+    """
 
     path: str
+    when: Callable[[Any], object] | None = None
 
-    def names(self, character: object) -> list[str]:
+    def items(self, character: object) -> dict[str, Any]:
+        """Each under its name. Namesakes are numbered: `Rat`, `Rat (2)`."""
         items: Any = character
         for name in self.path.split("."):
             if not hasattr(items, name):
                 raise unknown("list on the sheet called", name, field_names(type(items)) or ())
             items = getattr(items, name)
-        return [item_name(item) for item in items]
+        names, found = set(map(item_name, items := list(items))), dict[str, Any]()
+        for item in items:
+            key, number = item_name(item), 1
+            while key in found or (number > 1 and key in names):
+                number += 1
+                key = f"{item_name(item)} ({number})"
+            found[key] = item
+        return found
+
+    def choices(self, character: object) -> dict[str, Any]:
+        return {key: item for key, item in self.items(character).items() if not self.when or self.when(item)}
 
 
 def among(field: Input) -> Among | None:
-    return next((extra for extra in field.extras if isinstance(extra, Among)), None)
+    return marked(field.extras, Among)
 
 
 @dataclass(frozen=True)
@@ -88,6 +103,8 @@ class Sheet:
     The other three take the character, and the settings if they ask. `status` gives what follows from the
     character. `check` gives a message for each field that is wrong, by its dotted path. `finished` says
     whether the character is out of play.
+
+    `words` replaces words in what Rollbook itself says on the sheet: `{"character": "crew"}`.
     """
 
     def __init__(
@@ -100,6 +117,7 @@ class Sheet:
         status: Callable[..., Mapping[str, object]] | None = None,
         check: Callable[..., Mapping[str, str]] | None = None,
         finished: Callable[..., object] | None = None,
+        words: Mapping[str, str] | None = None,
     ) -> None:
         for kind in filter(None, (character, settings)):
             if not isinstance(kind, type) or field_names(kind) is None:
@@ -110,12 +128,21 @@ class Sheet:
         self.status = status
         self.check = check
         self.finished = finished
+        pairs = sorted((words or {}).items(), key=lambda pair: -len(pair[0]))
+        self.words = dict(pairs) | {
+            old[:1].upper() + old[1:]: new[:1].upper() + new[1:] for old, new in pairs
+        }
         self.moves: dict[str, Move] = {}
         for move in (each if isinstance(each, Move) else Move(each) for each in moves):
             if not isinstance(move.rule, Rule):
                 raise RollbookError(f"A move of the sheet {name!r} is not a rule. Put @rule above it.")
             if self.moves.setdefault(move.rule.name, move) is not move:
                 raise RollbookError(f"The sheet {name!r} has two moves from the rule {move.rule.name}.")
+
+    def worded(self, message: str) -> str:
+        for old, new in self.words.items():
+            message = message.replace(old, new)
+        return message
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from rollbook.book.requests import FENCES
 from rollbook_site.fences.blocks import TAG, Block, blocks, cells
 from rollbook_site.fences.bodies import read_yaml
 from rollbook_site.fences.dressing import Dressing
+from rollbook_site.fences.layouts import read_sheet
 from rollbook_site.fences.marks import Marks
 from rollbook_site.fences.page import FenceError, Lines, Page
 from rollbook_site.fences.pipe_tables import FENCE, grid_of, is_table
@@ -106,6 +107,8 @@ class _Blocks(Preprocessor):
                 raise FenceError(f"This {name} fence is never closed.")
             if rest:
                 raise FenceError(f"Put the {name} fence's keys on the lines inside it, not after its name.")
+            if name == "sheet":
+                return read_sheet(block.inner(lines), self.md, lambda: page)
             return read_yaml("\n".join(block.inner(lines)))
 
         reply = page.reply(f"fence.{name}", read, line)

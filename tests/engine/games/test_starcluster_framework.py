@@ -41,7 +41,9 @@ print(json.dumps([requests.answer(request) for request in json.load(sys.stdin)])
 
 
 def fence(page, name):
-    return read_yaml(re.findall(rf"(?s)```{name}\n(.*?)```", (CHAPTER / page).read_text("utf-8"))[-1])[0]
+    return read_yaml(
+        re.findall(rf"(?s)```{name}\n(.*?)(?:```|\n---\n)", (CHAPTER / page).read_text("utf-8"))[-1]
+    )[0]
 
 
 def test_an_authors_plug_in_appears_in_the_chapters_switcher_comparison_and_fight(tmp_path):

@@ -10,13 +10,18 @@ from typing import Any
 
 from rollbook.book.characters.faults import Faults, left_blank, read_control
 from rollbook.book.characters.opened import Open
+from rollbook.book.characters.references import named
 from rollbook.book.characters.renames import Rename, follow
-from rollbook.book.characters.trees import name_in, pack, part_of, unpack, within
+from rollbook.book.characters.spots import within
+from rollbook.book.characters.trees import name_in, pack, part_of, unpack
 from rollbook.book.form_values import as_text
+from rollbook.book.html.editor import is_picked
 from rollbook.core.errors import Refused
 from rollbook.core.inputs import REQUIRED, Input
 from rollbook.core.language import listed, say
 from rollbook.core.sheet import name_on, naming_field
+from rollbook.core.values import label
+from rollbook.entries.headings import name_field
 
 _MOST_SUSPECTS = 20
 
@@ -31,6 +36,8 @@ class _Merge:
         """The control for each path that it changed in the merged tree."""
         self.renames: list[Rename] = []
         self.overruled: list[str] = []
+        self.new: set[str] = set()
+        """The rows that were added."""
         self._rows: dict[str, list[int]] = {}
         for name in typed:
             items, _, row = name.rpartition(".")
@@ -38,6 +45,16 @@ class _Merge:
                 self._rows.setdefault(items, []).append(int(row))
 
     def merged(self, field: Input, base: Any, now: Any, name: str, path: str) -> Any:
+        if is_picked(field) and name in self.typed:
+            chosen = self.typed[name]
+            is_new = type(base) is dict and (name in self.new or REQUIRED in base.values())
+            if chosen != ("" if is_new else _entry_name(field, base)):
+                return unpack(field, self._plain(field, REQUIRED, REQUIRED, name, path))
+            if is_new and not self.typed.get(within(name, name_field(field.kind)), "").strip():
+                self.faults[name] = left_blank(field)
+                return now
+            if type(base) is not dict and base is not REQUIRED:
+                return now
         if type(base) not in (dict, list):
             return self._plain(field, base, now, name, path)
         if now is None:  # A move has taken it away meanwhile. It comes back only if it was edited.
@@ -74,7 +91,12 @@ class _Merge:
         def merged_row(number: int, before: Any, current: Any) -> Any:
             row = self.merged(item, before, current, within(name, number), within(path, len(rows)))
             key = naming_field(item.kind) if type(row) is dict else None
-            if key and _is_blank(row[key]) and (number >= len(base) or not _is_blank(current[key])):
+            if (
+                key
+                and f"{name}.{number}" not in self.faults
+                and _is_blank(row[key])
+                and (number >= len(base) or not _is_blank(current[key]))
+            ):
                 self.faults[f"{name}.{number}.{key}"] = left_blank(part_of(item, key))
             return row
 
@@ -90,11 +112,32 @@ class _Merge:
             before = base[number] if number < len(base) else unpack(item, REQUIRED)
             if before is REQUIRED and not self.typed[within(name, number)].strip():
                 continue
+            self.new |= {within(name, number)} if number >= len(base) else set()
             row = merged_row(number, before, before)
             # A row that a move has removed meanwhile comes back only if it was edited.
             if number >= len(base) or row != before:
                 rows.append(row)
         return rows
+
+
+def _entry_name(field: Input, tree: Any) -> str:
+    """What its menu was drawn with."""
+    if type(tree) is dict:
+        return label(tree[name_field(field.kind)])
+    return "" if tree is None or tree is REQUIRED else named(tree)[1]
+
+
+def new_item(item: Input, typed: Mapping[str, str]) -> Any:
+    """From the form that adds one to a list."""
+    merge, start = _Merge(typed), unpack(item, REQUIRED)
+    merge.new.add("item")
+    tree = merge.merged(item, start, start, "item", "item")
+    key = naming_field(item.kind) if type(tree) is dict else None
+    if not merge.faults and _is_blank(tree[key] if key else tree):
+        raise Faults({f"item.{key}" if key else "item": left_blank(part_of(item, key) if key else item)})
+    if merge.faults:
+        raise Faults(merge.faults)
+    return pack(item, tree)
 
 
 def _is_blank(name: object) -> bool:
@@ -127,7 +170,7 @@ def _attempt(opened: Open, base: Any, merge: _Merge) -> tuple[Any, list[Rename]]
         raise (
             Faults({key: left_blank(opened.fields[key])})
             if key
-            else Refused(say("A character needs a name."))
+            else Refused(opened.sheet.worded(say("A character needs a name.")))
         )
     # A character stays playable under settings that would not have allowed it, so only new problems count.
     known = () if now is None else opened.problems(now).values()

@@ -1,10 +1,10 @@
-"""What is served for a sheet: the frame that a character is drawn into, and a blank sheet for a pencil."""
+"""What is served for a sheet: the frame that a character is drawn into, and the sheets for paper."""
 
+from rollbook.book.characters.layout import Layout
 from rollbook.book.characters.opened import Open
-from rollbook.book.characters.view import makers
-from rollbook.book.html import forms
-from rollbook.book.html.card import Card, is_seen
-from rollbook.book.html.markup import Html, button, tag
+from rollbook.book.characters.view import in_view, makers, name_paths
+from rollbook.book.html import card, forms
+from rollbook.book.html.markup import Html, button, join, tag
 from rollbook.core.language import say
 from rollbook.core.showing import is_notes
 
@@ -54,7 +54,7 @@ def live(opened: Open) -> Html:
         ),
         tag(
             "div.rb-picker",
-            tag("label.rb-field", tag("span.rb-unseen", say("Character")), characters),
+            tag("label.rb-field", tag("span.rb-unseen", opened.sheet.worded(say("Character"))), characters),
             button(say("New"), "new"),
             button(say("Back up"), "backup"),
             button(say("Restore a backup"), "restore", hidden=True),
@@ -77,11 +77,23 @@ def live(opened: Open) -> Html:
     )
 
 
-def blank(opened: Open) -> Html:
-    """With a box for each line of status that a new character would have."""
-    fields = list(filter(is_seen, opened.fields.values()))
-    boxes = [tag("div", tag("dt", line), tag("dd")) for line in (opened.status() if opened.character else ())]
-    if not any(is_notes(field.name, field.extras) for field in fields):
-        boxes.append(tag("div.rb-whole.rb-long-text", tag("dt", say("Notes")), tag("dd")))
-    card = Card({}, {}, is_blank=True).record(fields, opened.character)
-    return tag("div.rb-blank.rb-record", card, bool(boxes) and tag("dl.rb-tiles", boxes))
+def printed(opened: Open, is_blank: bool) -> Html:
+    """The character for paper. A blank sheet has a box for each line of status that it has."""
+    layout, names = Layout(opened), name_paths(opened)
+    drawn = card.Card(is_blank=is_blank, placed={*layout.fields, *names})
+    status = opened.status() if opened.character else {}
+    lines = {name: line for name, line in status.items() if name.casefold() not in layout.lines}
+    spots = drawn.unplaced(opened.root)
+    first, _ = in_view(opened, spots, lines)
+    name = [opened.root.at(path) for path in names if is_blank and path not in layout.fields]
+    has_notes = any(is_notes(spot.field.name, spot.field.extras) for spot in opened.root.walk())
+    notes = tag("dl.rb-tiles", tag("div.rb-whole.rb-long-text", tag("dt", say("Notes")), tag("dd")))
+    return tag(
+        "div.rb-blank.rb-record" if is_blank else "div.rb-pregenerated.rb-record",
+        not is_blank and tag("p.rb-character", opened.file()["name"]),
+        drawn.tiles([*name, *first]),
+        card.lines(((title, "" if is_blank else line) for title, line in lines.items()), "rb-tiles"),
+        layout.draw(drawn, status, lambda move: join()),
+        drawn.record([spot for spot in spots if spot not in first], len(spots) > 1 or bool(layout)),
+        is_blank and not has_notes and notes,
+    )

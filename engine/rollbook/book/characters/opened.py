@@ -1,15 +1,18 @@
 """A sheet as one request finds it, and what its author's functions say about it."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from rollbook.book import form_values, library
-from rollbook.book.widgets.saves import read_file
+from rollbook.book.characters.references import News
+from rollbook.book.characters.spots import Spot
+from rollbook.book.widgets.saves import open_file, write_file
 from rollbook.book.widgets.spec import Spec, at
 from rollbook.core.errors import Refused, RollbookError, explain, unknown
-from rollbook.core.inputs import Input, inputs_of
+from rollbook.core.inputs import REQUIRED, Input, inputs_of
 from rollbook.core.language import say
-from rollbook.core.sheet import Move, among, naming_field
+from rollbook.core.sheet import Move, among, item_name, naming_field
 
 Request = dict[str, Any]
 
@@ -26,7 +29,7 @@ class Open:
     """A sheet, with a request's settings and character."""
 
     def __init__(self, request: Request) -> None:
-        self.spec = Spec(request["spec"], "sheet", "with", "title")
+        self.spec = Spec(request["spec"], "sheet", "with", "title", "pregenerated", "layout")
         name = self.spec.text("sheet")
         with at("sheet"):
             self.sheet = sheet = library.find_sheet(name)
@@ -39,8 +42,31 @@ class Open:
             self.settings = sheet.settings and sheet.settings(**form_values.read(self.options, typed))
         self.character: Any = None
         self.log: list[str] = []
+        self.news = News()
         if request.get("save"):
-            self.character, self.log = read_file(sheet, request["save"])
+            self.character, self.log, self.news = open_file(sheet, request["save"])
+
+    @property
+    def root(self) -> Spot:
+        return Spot(self.whole, self.character)
+
+    def file(self) -> dict[str, Any]:
+        return write_file(self.sheet, self.character, self.news.gone) | {"log": self.log}
+
+    def pregenerated(self) -> list[Any]:
+        """The characters that the fence offers ready made."""
+        found: list[Any] = []
+        for name in self.spec.texts("pregenerated"):
+            from rollbook.book.constants import find_value
+
+            with at("pregenerated"):
+                value = find_value(name)
+                found += value if type(value) in (tuple, list) else [value]
+                if not all(isinstance(each, self.sheet.character) for each in found):
+                    raise RollbookError(
+                        f"{name} is not a {self.sheet.character.__name__}, or a tuple of them."
+                    )
+        return found
 
     def move(self, name: str) -> Move:
         if name not in self.sheet.moves:
@@ -52,16 +78,33 @@ class Open:
         return {name: known[field.kind] for name, field in inputs.items() if field.kind in known}
 
     def asked(self, move: Move) -> dict[str, Input]:
-        """The inputs that the player gives."""
+        """The inputs that the player gives. An item of a list is given as text."""
         supplied = self._supplied(move.rule.inputs, None)
-        return {name: field for name, field in move.rule.inputs.items() if name not in supplied}
+        return {
+            name: _by_name(field) if among(field) and not self.makes(move) else field
+            for name, field in move.rule.inputs.items()
+            if name not in supplied
+        }
 
     def values(self, move: Move, given: Mapping[str, Any]) -> dict[str, Any]:
         asked = self.asked(move)
-        for field in asked.values():
-            if (listed := among(field)) and self.character and not listed.names(self.character):
-                raise Refused(say("This sheet has nothing to choose for “{field}”.", field=field.label))
-        return self._supplied(move.rule.inputs, self.character) | form_values.read(asked, given)
+        lists = {name: listed for name, field in asked.items() if (listed := among(field)) and self.character}
+        choices = {name: authors(listed.choices, self.character) for name, listed in lists.items()}
+        for name in lists:
+            if not choices[name] and not asked[name].optional:
+                raise Refused(say("This sheet has nothing to choose for “{field}”.", field=asked[name].label))
+        values = form_values.read(asked, given)
+        for name, listed in lists.items():
+            field, key = move.rule.inputs[name], values[name]
+            item, takes_item = choices[name].get(key), field.fields() is not None
+            if key is None:
+                continue
+            if key not in choices[name] and (takes_item or listed.when):
+                raise Refused(
+                    say("{given} is not one of the choices for {input}.", given=key, input=field.label)
+                )
+            values[name] = item if takes_item else field.read(key if item is None else item_name(item))
+        return self._supplied(move.rule.inputs, self.character) | values
 
     def makes(self, move: Move) -> bool:
         return all(field.kind is not self.sheet.character for field in move.rule.inputs.values())
@@ -107,10 +150,28 @@ class Open:
 
     def problems(self, character: Any) -> dict[str, str]:
         """What these settings would not allow, by each field's path. One with no field has an empty path."""
-        found: dict[str, str] = {}
+        found = {spot.path: text for spot in Spot(self.whole, character).walk() if (text := spot.excess())}
         try:
             found |= self._labelled("check", character)
             self._labelled("status", character)
         except Refused as refusal:
             found[""] = str(refusal)
         return found
+
+    def allowed(self, after: Any) -> Any:
+        """What a player has made of the character by hand, unless it has a new problem.
+
+        A value that is past its maximum already may come down.
+        """
+        known = self.problems(self.character).values()
+        for problem in self.problems(after).values():
+            if problem not in known:
+                raise Refused(problem)
+        return after
+
+
+def _by_name(field: Input) -> Input:
+    default = (
+        field.default if field.default is REQUIRED or field.default is None else item_name(field.default)
+    )
+    return replace(field, kind=str, default=default, extras=(among(field),))

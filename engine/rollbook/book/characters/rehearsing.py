@@ -36,7 +36,7 @@ def changed_by_moves(sheet: Sheet, spec: str) -> frozenset[str]:
     opened.character = before = sample(opened)
     for move in opened.moves():
         lists = {name: listed for name, field in opened.asked(move).items() if (listed := among(field))}
-        given = {name: first for name, listed in lists.items() for first in listed.names(before)[:1]}
+        given = {name: first for name, listed in lists.items() for first in list(listed.choices(before))[:1]}
         for seed in _SEEDS:
             with suppress(RollbookError):
                 after = throw(move.rule, opened.values(move, given), {"seed": seed}, asking=False).result

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from rollbook.book.characters.spots import within
 from rollbook.book.form_values import item_of
 from rollbook.core.errors import Refused, RollbookError
 from rollbook.core.inputs import REQUIRED, Input
@@ -42,8 +43,10 @@ def pack(field: Input, tree: Any) -> Any:
         raise Refused(str(error)) from None
 
 
-def within(path: str, key: str | int) -> str:
-    return f"{path}.{key}" if path else str(key)
+def branch(tree: Any, path: str) -> Any:
+    for key in path.split("."):
+        tree = tree[int(key) if type(tree) is list else key]
+    return tree
 
 
 @dataclass(frozen=True)

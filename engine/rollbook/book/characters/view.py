@@ -1,20 +1,27 @@
 """The parts of a sheet that follow from its character, laid out for play."""
 
 import json
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
-from rollbook.book.characters.opened import Open
+from rollbook.book.characters.layout import Layout
+from rollbook.book.characters.opened import Open, authors
 from rollbook.book.characters.rehearsing import changed_by_moves
+from rollbook.book.characters.spots import Spot, is_tappable
 from rollbook.book.form_values import leaves
 from rollbook.book.html import card, forms, tracks
 from rollbook.book.html.editor import editor
+from rollbook.book.html.lists import Tap, stamp
 from rollbook.book.html.markup import Html, button, join, note, tag
-from rollbook.book.widgets.saves import write_file
-from rollbook.core.inputs import REQUIRED, Input
+from rollbook.core.inputs import REQUIRED
 from rollbook.core.language import say
-from rollbook.core.sheet import Gauge, Move, among, naming_field
-from rollbook.core.showing import Shown
+from rollbook.core.sheet import Gauge, Move, among, item_name, naming_field
+from rollbook.core.showing import OutOf, Section, Shown, marked
 from rollbook.core.values import shown
+
+READY_MADE = "="
+"""The name of the form that takes a pregenerated character. No move has it."""
 
 _PINNED_ROOM = 4
 """In halves of a phone's width."""
@@ -50,18 +57,35 @@ def _form(opened: Open, move: Move, with_summary: bool = True) -> Html:
 
 
 def makers(opened: Open) -> Html:
-    plain = forms.form(
-        editor(opened.whole, REQUIRED), forms.submit(say("Make the character")), data_move="", data_key="new"
-    )
+    worded = opened.sheet.worded
+    submit = forms.submit(worded(say("Make the character")))
+    plain = forms.form(editor(opened.whole, REQUIRED), submit, data_move="", data_key="new")
+    ready = [
+        button(item_name(each), "tap", value=index, data_move=READY_MADE, data_input="number")
+        for index, each in enumerate(opened.pregenerated())
+    ]
+    offer = tag("p.rb-heading", say("Ready to play")), tag("div.rb-buttons", ready)
     return tag(
         "div.rb-leaf",
-        tag("p.rb-character", say("A new character")),
+        tag("p.rb-character", worded(say("A new character"))),
+        bool(ready) and forms.form(offer, data_move=READY_MADE, data_key=READY_MADE),
         [_form(opened, move) for move in opened.makers()] or plain,
         data_makers=True,
     )
 
 
-def _pinned(opened: Open, fields: list[Input], status: dict[str, object]) -> tuple[list[Input], list[str]]:
+def name_paths(opened: Open) -> list[str]:
+    """The field that the head of the sheet shows, if there is one. It may be in the only record there is."""
+    spot = opened.root
+    if not naming_field(spot.field.kind) and len(parts := spot.seen()) == 1:
+        spot = parts[0]
+    name = naming_field(spot.field.kind)
+    return (
+        [spot.at(name).path] if name and (spot.path == "" or hasattr(opened.sheet.character, "name")) else []
+    )
+
+
+def in_view(opened: Open, spots: list[Spot], status: dict[str, object]) -> tuple[list[Spot], list[str]]:
     """What stays in view: the author's choice, then whatever fits of gauges, tracks, counters and lines."""
     room = _PINNED_ROOM
 
@@ -72,88 +96,125 @@ def _pinned(opened: Open, fields: list[Input], status: dict[str, object]) -> tup
         room -= width
         return True
 
-    def width(field: Input) -> int:
-        return -(-tracks.box_count(field) // _BOXES_TO_A_HALF) if tracks.ticks_to_a_box(field) else 1
+    def width(spot: Spot) -> int:
+        return max(1, -(-tracks.box_count(spot.bounded) // _BOXES_TO_A_HALF))
 
-    plain = [f for f in fields if f.parts() is None and Shown.IN_VIEW in f.extras]
+    plain = [s for s in spots if card.is_plain(s) and Shown.IN_VIEW in s.field.extras]
     room -= sum(map(width, plain))
-    loose = [f for f in card.sections(fields)[""] if f not in plain and f.kind is int]
+    loose = [
+        s for s in spots if s not in plain and s.field.kind is int and not marked(s.field.extras, Section)
+    ]
+    loose = [s for s in loose if not tracks.is_clock(s.field)]
     lines = [name for name, line in status.items() if isinstance(line, Gauge) and fits(1)]
-    plain += [f for f in loose if tracks.ticks_to_a_box(f) and fits(width(f))]
-    counters = [f for f in loose if card.is_tappable((f,)) and not tracks.ticks_to_a_box(f)]
+    plain += [s for s in loose if tracks.ticks_to_a_box(s.field) and fits(width(s))]
+    counters = [s for s in loose if is_tappable(s.trail) and not tracks.ticks_to_a_box(s.field)]
     if len(counters) > room:  # Among many numbers, those that matter are those that moves change.
         changed = changed_by_moves(opened.sheet, json.dumps(opened.spec.data))
-        counters = [f for f in counters if f.name in changed]
-    plain += [f for f in counters if fits(1)]
+        counters = [s for s in counters if s.path in changed]
+    plain += [s for s in sorted(counters, key=lambda s: not marked(s.field.extras, OutOf)) if fits(1)]
     short = (
         n for n, line in status.items() if not isinstance(line, Gauge) and len(shown(line)) <= card.SHORT_TEXT
     )
     # They share the gauges' row, and are not worth one of their own over the tracks.
     lines += [name for name in short if (lines or not plain) and fits(1)]
-    return [field for field in fields if field in plain], lines
+    return [spot for spot in spots if spot in plain], lines
+
+
+def _fold(opened: Open, move: Move) -> Html:
+    """The first move's form is open, unless it is played by a tap on the card."""
+    is_open = move.rule is opened.moves()[0].rule and not move.tap
+    summary = tag("summary", move.title)
+    return tag("details.rb-fold", summary, _form(opened, move), data_key=move.rule.name, open=is_open)
 
 
 def _groups(opened: Open, moves: list[Move]) -> Html:
-    """The first move's form is open, unless it is played by a tap on the card."""
-
-    def fold(move: Move) -> Html:
-        is_open = move is moves[0] and not move.tap
-        summary = tag("summary", move.title)
-        return tag("details.rb-fold", summary, _form(opened, move), data_key=move.rule.name, open=is_open)
-
     return join(
         tag(
-            "div.rb-group", group and tag("p.rb-heading", group), (fold(m) for m in moves if m.group == group)
+            "div.rb-group",
+            group and tag("p.rb-heading", group),
+            (_fold(opened, move) for move in moves if move.group == group),
         )
         for group in dict.fromkeys(move.group for move in moves)
     )
+
+
+def _taps(opened: Open, moves: list[Move]) -> Callable[[Spot], list[Tap]]:
+    """An item is known by its path. A record is also known in a property that gathers several lists."""
+    found: dict[str | int, list[Tap]] = {}
+    for move in (move for move in moves if move.tap):
+        for name, listed in (
+            (n, listed) for n, field in move.rule.inputs.items() if (listed := among(field))
+        ):
+            items, choices = listed.items(opened.character), authors(listed.choices, opened.character)
+            counts = Counter(map(item_name, items.values()))
+            is_field = any(spot.path == listed.path for spot in opened.root.walk())
+            for index, (key, item) in enumerate(items.items()):
+                namesakes = (
+                    tuple(e for e in items.values() if item_name(e) == item_name(item))
+                    if counts[item_name(item)] > 1
+                    else ()
+                )
+                if key in choices and (is_field or naming_field(type(item))):
+                    tap = Tap(move, name, key, stamp(namesakes) if namesakes else None)
+                    found.setdefault(f"{listed.path}.{index}" if is_field else id(item), []).append(tap)
+    return lambda row: sorted(
+        found.get(row.path, []) + found.get(id(row.value), []), key=lambda tap: moves.index(tap.move)
+    )
+
+
+def out_of_play(opened: Open) -> str:
+    return opened.sheet.worded(say("This character is out of play. Only Edit and Undo can change that."))
 
 
 def view(opened: Open) -> dict[str, Any]:
     """`card` is the sheet's body, `prompts` go beside the last result, and `lead` is the commonest move."""
     if opened.character is None:
         return {"card": makers(opened), "prompts": ""}
-    character, moves, prompts = opened.character, opened.moves(), opened.prompts()
-    taps = {
-        listed.path: (move, field.name)
-        for move in (*moves, *prompts)
-        for field in move.rule.inputs.values()
-        if move.tap and (listed := among(field))
-    }
-    file, status, problems = write_file(opened.sheet, character), opened.status(), opened.problems(character)
-    is_finished = opened.is_finished()
-    drawn = card.Card(taps, problems, is_live=not is_finished)
-    fields = [
-        field
-        for field in opened.fields.values()
-        if card.is_seen(field) and field.name != naming_field(opened.sheet.character)
-    ]
-    pinned, lines = _pinned(opened, fields, status)
+    moves, prompts, layout, file = opened.moves(), opened.prompts(), Layout(opened), opened.file()
+    status, problems, is_finished = opened.status(), opened.problems(opened.character), opened.is_finished()
+    drawn = card.Card(
+        is_live=not is_finished,
+        taps=_taps(opened, [*prompts, *moves]),
+        problems=problems,
+        placed={*layout.fields, *name_paths(opened)},
+        gone=opened.news.gone,
+    )
+    spots = drawn.unplaced(opened.root)
+    lines = {name: line for name, line in status.items() if name.casefold() not in layout.lines}
+    pinned, pinned_lines = in_view(opened, spots, lines)
     head = tag(
         "div.rb-pinned",
         tag("div.rb-head", tag("p.rb-character", file["name"]), button(say("Edit"), "edit", data_key="edit")),
-        card.lines({name: line for name, line in status.items() if name in lines}, "rb-status"),
-        drawn.tiles(pinned, character),
+        card.lines(((name, lines[name]) for name in lines if name in pinned_lines), "rb-status"),
+        drawn.tiles(pinned),
     )
-    record = drawn.record([field for field in fields if field not in pinned], character)
+
+    def offer(move: Move) -> Html:
+        if not moves:
+            return join()
+        return _fold(opened, move) if opened.asked(move) or move.preview else _form(opened, move, False)
+
+    record = join(
+        layout.draw(drawn, status, offer),
+        drawn.record([spot for spot in spots if spot not in pinned], len(spots) > 1 or bool(layout)),
+    )
     # A problem whose field is not on the card is still told.
     unplaced = [tag("p.rb-fault", problem) for problem in problems.values()]
     due = [m for m in prompts if len(list(leaves(opened.asked(m).values()))) > _DOCKED_CONTROLS]
-    columns = [
-        moves and tag("div.rb-moves", _groups(opened, moves), data_key="moves"),
-        record and tag("div.rb-leaf.rb-record", record, data_key="card"),
-    ]
+    rest = [move for move in moves if move.rule.name not in layout.moves]
     body = join(
         head,
+        (tag("p.rb-news", line) for line in opened.news.lines),
         (fault for fault in unplaced if fault not in head and fault not in record),
-        is_finished and note(say("This character is out of play. Only Edit and Undo can change that.")),
-        card.lines({name: line for name, line in status.items() if name not in lines}, "rb-facts"),
-        (tag("div.rb-leaf", _form(opened, move), data_key=move.rule.name) for move in due),
-        tag("div.rb-halves", columns[::-1] if moves and moves[0].tap else columns, data_key="columns"),
+        is_finished and note(out_of_play(opened)),
+        card.lines(((name, lines[name]) for name in lines if name not in pinned_lines), "rb-facts"),
+        (tag("div.rb-leaf.rb-due", _form(opened, move), data_key=move.rule.name) for move in due),
+        record and tag("div.rb-leaf.rb-record", record, data_key="columns"),
+        rest and tag("div.rb-moves", _groups(opened, rest), data_key="moves"),
     )
     return {
         "card": body,
         "prompts": join(_form(opened, move, with_summary=False) for move in prompts if move not in due),
         "lead": {"move": moves[0].rule.name, "title": moves[0].title} if moves else None,
-        "file": file | {"log": opened.log},
+        "file": file,
     }

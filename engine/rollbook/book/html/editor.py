@@ -2,14 +2,15 @@
 
 from typing import Any
 
+from rollbook.book.characters.references import named
 from rollbook.book.form_values import item_of
-from rollbook.book.html.card import sections
-from rollbook.book.html.forms import control, suggesting
+from rollbook.book.html.forms import control, search_box, suggesting
 from rollbook.book.html.markup import Html, button, join, tag
+from rollbook.core.entries import has_entries, name_of
 from rollbook.core.inputs import REQUIRED, Input
 from rollbook.core.language import say
 from rollbook.core.sheet import naming_field
-from rollbook.core.showing import Shown
+from rollbook.core.showing import Shown, sections
 
 _NEW_ROW = "#"
 """Stands for its number in a list's template, which the page copies to add a row."""
@@ -29,6 +30,8 @@ def editor(field: Input, record: Any, path: str = "") -> Html:
                 groups += (
                     [] if value is None else [_list(part, item, () if value is REQUIRED else value, name)]
                 )
+            elif is_picked(part):
+                groups.append(_picker(part, name, value))
             elif part.parts() is None:
                 plain.append(control(part, name, value))
             elif value is not None:
@@ -38,8 +41,41 @@ def editor(field: Input, record: Any, path: str = "") -> Html:
 
     return join(
         tag("fieldset", tag("legend", title), group(members)) if title else group(members)
-        for title, members in sections(parts).items()
+        for title, members in sections(parts, lambda part: part.extras).items()
     )
+
+
+def is_picked(field: Input) -> bool:
+    """Whether it is chosen from a file's entries. One whose default is made by hand is not."""
+    is_open = field.default is REQUIRED or field.default is None or name_of(field.default) is not None
+    return is_open and isinstance(field.kind, type) and has_entries(field.kind)
+
+
+def _picker(field: Input, name: str, value: Any) -> Html:
+    """A menu. The fields are in a fold, for a change or for something that the book does not have."""
+    is_given = value is not REQUIRED and value is not None
+    own = named(value)[1] if is_given else ""
+    names = dict.fromkeys([own, *[""] * field.optional, *(named(each)[1] for each in field.options() or ())])
+    empty = say("None") if field.optional else say("Choose…")
+    options = (tag("option", each or empty, value=each, selected=each == own) for each in names)
+    menu = tag(
+        "label.rb-field",
+        tag("span.rb-label", field.label),
+        tag("select", options, name=name),
+        search_box(field),
+    )
+    if field.parts() is None or value is None or name.split(".").count(field.name) > 1:
+        return menu
+    summary = tag("summary", say("Details") if is_given else say("Or something else"))
+    return join(menu, tag("details.rb-fold.rb-details", summary, editor(field, value, f"{name}.")))
+
+
+def item_controls(item: Input, name: str = "item", value: Any = REQUIRED) -> Html:
+    if is_picked(item):
+        return _picker(item, name, value)
+    if item.parts():
+        return join(_mark(name), editor(item, value, f"{name}."))
+    return tag("div.rb-fields", control(item, name, value))
 
 
 def _mark(name: str) -> Html:
@@ -50,10 +86,7 @@ def _mark(name: str) -> Html:
 def _list(field: Input, item: Input, items: Any, path: str) -> Html:
     def row(number: int | str, value: Any) -> Html:
         name = f"{path}.{number}"
-        if item.parts():
-            inner = join(_mark(name), editor(item, value, f"{name}."))
-        else:
-            inner = tag("div.rb-fields", control(item, name, value))
+        inner = item_controls(item, name, value)
         remove = button("×", "remove", aria_label=say("Remove from {list}", list=field.label))
         return tag("div.rb-row", tag("div.rb-form", inner), remove, data_row=name)
 

@@ -9,11 +9,13 @@ from typing import Any
 from rollbook.book.constants import title_of
 from rollbook.book.figures import sentence
 from rollbook.book.html.markup import Cell, Html, join, scroller, table, tag
+from rollbook.book.html.prose import markdown
 from rollbook.book.html.tappable import tap, tappable
 from rollbook.core.entries import listings, name_of
 from rollbook.core.errors import RollbookError
-from rollbook.core.inputs import inputs_of
+from rollbook.core.inputs import Input, inputs_of
 from rollbook.core.language import say
+from rollbook.core.showing import Shown
 from rollbook.core.values import field_names, has_own_words, is_number, order, shown, words
 from rollbook.entries import Notation
 from rollbook.notation import notation
@@ -25,13 +27,16 @@ _LONG = 40
 _PROSE = ("description", "desc", "text")
 
 
+def _field(kind: type, name: str) -> Input | None:
+    try:
+        return inputs_of(kind).get(name)
+    except RollbookError:  # A constant need not be fit to be an input.
+        return None
+
+
 def heading(kind: type, name: str) -> str:
     """A field's label if it has one of its own, or else what its file calls it."""
-    plain = words(name).capitalize()
-    try:
-        field = inputs_of(kind).get(name)
-    except RollbookError:  # A constant need not be fit to be an input.
-        field = None
+    plain, field = words(name).capitalize(), _field(kind, name)
     written = (each.headings[name] for each in listings.get(kind, {}).values() if name in each.headings)
     return field.label if field and field.label != plain else sentence(words(next(written, plain)))
 
@@ -105,8 +110,11 @@ def _line(record: Any) -> Html:
     return join(lead, ([" ", getattr(record, name)] for name in prose))
 
 
-def _drawn(value: Any) -> Html:
+def _drawn(entry: Any, name: str) -> Html:
     """One field of an entry. Several records, such as attacks, take a line each."""
+    value, field = getattr(entry, name), _field(type(entry), name)
+    if field and Shown.AS_MARKDOWN in field.extras and value:
+        return tappable(markdown(str(value)))
     if _is_empty(value):
         return join()
     if type(value) is tuple and field_names(type(value[0])) and name_of(value[0]) is None:
@@ -134,7 +142,7 @@ def as_table(entries: Sequence[Any], names: Sequence[str], title: str) -> Html:
     headings, columns = [], []
     for name in names:
         values = [getattr(entry, name) for entry in entries]
-        texts = list(map(_drawn, values))
+        texts = [_drawn(entry, name) for entry in entries]
         is_numeric = all(is_number(value) or _is_empty(value) for value in values)
         longest = max(map(_length, texts))
         width = "rb-short" if longest <= _SHORT else "rb-middling" if longest < _LONG else "rb-long"
@@ -148,7 +156,7 @@ def as_table(entries: Sequence[Any], names: Sequence[str], title: str) -> Html:
 
 def as_blocks(entries: Sequence[Any], names: Sequence[str], are_cards: bool = False) -> Html:
     """A field is set alike in every block: as a figure if it is always short, or else as a line."""
-    texts = {name: [_drawn(getattr(entry, name)) for entry in entries] for name in names}
+    texts = {name: [_drawn(entry, name) for entry in entries] for name in names}
     short = [name for name in names if max(map(_length, texts[name])) <= _SHORT]
     headings = {name: heading(type(entries[0]), name) for name in names}
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from rollbook.book.form_values import as_text, filled, in_words, item_of, title_of
 from rollbook.book.html.markup import Html, join, tag
+from rollbook.core.entries import has_entries
 from rollbook.core.inputs import Input
 from rollbook.core.language import say
 from rollbook.core.sheet import among
@@ -25,7 +26,7 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
     title = tag("span.rb-label", field.label)
     hint = field.hint and tag("small.rb-hint", field.hint)
     suggestion, text = (value.text, "") if isinstance(value, Suggested) else (None, as_text(value))
-    options = listed.names(character) if (listed := among(field)) and character else field.options()
+    options = list(listed.choices(character)) if (listed := among(field)) and character else field.options()
     options = [False, True] if field.kind is bool and field.optional else options
     if options is not None:
         titles = dict.fromkeys([""] * field.optional, "") | {as_text(o): title_of(field, o) for o in options}
@@ -33,7 +34,9 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
             titles.setdefault(text, text)
         items = (tag("option", seen, value=key, selected=key == text) for key, seen in titles.items())
         slot = field.slot.name if field.slot is not None else None
-        return tag("label.rb-field.rb-wide", title, tag("select", items, name=name, data_slot=slot), hint)
+        menu = tag("select", items, name=name, data_slot=slot)
+        search = bool(character) and has_entries(field.kind) and search_box(field)
+        return tag("label.rb-field.rb-wide", title, menu, search, hint)
     if field.kind is bool:
         return tag(
             "label.rb-check.rb-wide" if len(field.label) > 14 else "label.rb-check",
@@ -63,6 +66,12 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
     wide = "" if field.kind in (float, Fraction) else ".rb-wide"
     box = tag("input", type="text", name=name, value=text, placeholder=suggestion, autocomplete="off")
     return tag(f"label.rb-field{wide}", title, box, hint)
+
+
+def search_box(field: Input) -> Html:
+    """Narrows the menu that it follows, on a sheet."""
+    name = say("Search {list}", list=field.label)
+    return tag("input", type="search", placeholder=say("Search"), aria_label=name, autocomplete="off")
 
 
 def suggesting(field: Input) -> Input:

@@ -9,10 +9,10 @@ from rollbook.book import form_values, library
 from rollbook.book.best_odds import MANNER_KEYS
 from rollbook.book.example_dice import box_title, example_dice
 from rollbook.book.html import forms
-from rollbook.book.html.markup import Html, button, tag, widget
+from rollbook.book.html.markup import Html, button, join, tag, widget
 from rollbook.book.titles import rule_title
 from rollbook.book.widgets.roller_odds import roller_odds, tapped
-from rollbook.book.widgets.saves import read_file
+from rollbook.book.widgets.saves import offer_to_keep, read_file
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.book.widgets.throw import throw
 from rollbook.core.errors import RollbookError
@@ -131,7 +131,8 @@ def roll(request: dict[str, Any]) -> dict[str, Any]:
     marks = {} if outcome.need else {name: label(value) for name, value in fields(outcome.result).items()}
     changed = form_values.in_words(inputs, {n: v for n, v in values.items() if v != inputs[n].default})
     about = f"{_title(spec, rule)} ({changed})" if changed else _title(spec, rule)
-    return outcome.reply() | {"marks": marks, "about": about}
+    reply = outcome.reply() | {"marks": marks, "about": about}
+    return reply | {"html": join(reply["html"], offer_to_keep(outcome.result))}
 
 
 def fill(request: dict[str, Any]) -> dict[str, Any]:

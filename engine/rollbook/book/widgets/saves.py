@@ -1,8 +1,13 @@
 """Characters as they are stored: plain data, in a versioned file."""
 
 import json
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
+from rollbook.book import library
+from rollbook.book.characters.references import Name, News, in_book, named, records, references, refresh
+from rollbook.book.html.markup import Html, button, join
 from rollbook.core import limits
 from rollbook.core.errors import RollbookError, clip
 from rollbook.core.inputs import Input, InputError
@@ -19,11 +24,24 @@ def read_character(sheet: Sheet, data: Any) -> Any:
     return Input("the character", sheet.character, label=say("Character")).read(data)
 
 
-def write_file(sheet: Sheet, character: Any) -> dict[str, Any]:
+def write_file(sheet: Sheet, character: Any, gone: Collection[Name] = ()) -> dict[str, Any]:
+    """`gone` are its entries that have left the book."""
     data = to_data(character)
     read_character(sheet, data)  # Never store what could not be opened again.
     name = str(name_on(character) or "").strip() or say("Unnamed")
-    return {"format": FORMAT, "version": VERSION, "sheet": sheet.name, "name": name, "character": data}
+    file = {"format": FORMAT, "version": VERSION, "sheet": sheet.name, "name": name, "character": data}
+    entries = references(character, gone)
+    return file if entries is None else file | {"entries": entries}
+
+
+def offer_to_keep(result: Any) -> Html:
+    """A button for a roller's result, if that is a sheet's character which can be saved."""
+    sheet = next((each for each in library.sheets.values() if type(result) is each.character), None)
+    with suppress(RollbookError):
+        if sheet:
+            file = json.dumps(write_file(sheet, result) | {"log": []})
+            return button(sheet.worded(say("Keep this character")), "keep", data_file=file)
+    return join()
 
 
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -37,6 +55,10 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read_file(sheet: Sheet, text: str) -> tuple[Any, list[str]]:
     """The character in a save or an exported file, and its log."""
+    return open_file(sheet, text)[:2]
+
+
+def open_file(sheet: Sheet, text: str) -> tuple[Any, list[str], News]:
     if len(text) > limits.FILE_BYTES:
         most = numeral(f"{limits.FILE_BYTES:,}")
         raise RollbookError(say("A character file may be at most {most} bytes.", most=most))
@@ -64,8 +86,12 @@ def read_file(sheet: Sheet, text: str) -> tuple[Any, list[str]]:
     log = file.get("log", [])
     if not isinstance(log, list) or not all(isinstance(line, str) for line in log):
         raise RollbookError(say("This character file's log is damaged."))
+    news = refresh(sheet.character, file.get("character"), file.get("entries"))
     try:
-        return read_character(sheet, file.get("character")), log
+        character = read_character(sheet, file.get("character"))
     except RollbookError as error:
         cause = error.said if isinstance(error, InputError) else error
         raise RollbookError(say("This character does not fit the sheet. {cause}", cause=cause)) from None
+    if "entries" not in file:  # It does not say which are the book's, so its copies stand.
+        news.gone = {named(each) for _, each in records(character) if in_book(*named(each)) is None}
+    return character, log, news

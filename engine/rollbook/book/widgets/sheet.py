@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from rollbook.book.characters import frame
+from rollbook.book.characters import frame, items
 from rollbook.book.characters import view as drawing
 from rollbook.book.characters.adjusting import apply_tap, changes
 from rollbook.book.characters.edits import apply_edit
@@ -13,8 +13,9 @@ from rollbook.book.characters.opened import Open, Request, authors
 from rollbook.book.characters.rehearsing import sample
 from rollbook.book.figures import sentence
 from rollbook.book.html import card, grids
+from rollbook.book.html.lists import ADDING
 from rollbook.book.html.markup import join, note, tag, widget
-from rollbook.book.widgets.saves import read_character, write_file
+from rollbook.book.widgets.saves import read_character
 from rollbook.book.widgets.spec import Built
 from rollbook.book.widgets.throw import throw
 from rollbook.core.errors import Refused, RollbookError
@@ -41,10 +42,14 @@ def build(data: Any) -> Built:
     if opened.character:  # A fault in drawing one should fail the build, and not the first reader.
         trial["save"] = json.dumps(drawing.view(opened)["file"])
     title = tag("p.rb-title", spec.text("title", say("{name} sheet", name=sentence(sheet.name))))
-    html = widget(
-        spec.data, "sheet", title, live, frame.blank(opened), id=f"sheet-{sheet.name}", data_sheet=sheet.name
-    )
-    return Built(html, trials=[trial])
+    blank, pages = frame.printed(opened, is_blank=True), []
+    for character in opened.pregenerated():
+        opened.character = character
+        trial["save"] = json.dumps(drawing.view(opened)["file"])
+        pages.append(frame.printed(opened, is_blank=False))
+    marks = {"data_sheet": sheet.name, "data_words": json.dumps(sheet.words) if sheet.words else None}
+    html = widget(spec.data, "sheet", title, live, blank, pages, id=f"sheet-{sheet.name}", **marks)
+    return Built(html, trials=[trial, {"ask": "sheet.view", "spec": spec.data}] if pages else [trial])
 
 
 def view(request: Request) -> dict[str, Any]:
@@ -62,13 +67,31 @@ def play(request: Request) -> dict[str, Any]:
         if "base" in request or request.get("move") == "":
             return _edit(opened, request)
         if opened.character and opened.is_finished():
-            raise Refused(say("This character is out of play. Only Edit and Undo can change that."))
-        if "tap" in request:
-            character, text = apply_tap(opened, request["tap"])
-            return _changed(opened, character, text) | _told(text, [text])
-        return _move(opened, request)
+            raise Refused(drawing.out_of_play(opened))
+        if not (made := _by_hand(opened, request)):
+            return _move(opened, request)
+        return _changed(opened, *made) | _told(made[1], [made[1]])
     except Faults as faults:
         return {"error": str(faults), "faults": faults.messages}
+
+
+def _by_hand(opened: Open, request: Request) -> tuple[Any, str] | None:
+    """The next character and the change in words, unless it takes one of the author's moves."""
+    tap, move = request.get("tap"), request.get("move", "")
+    if tap:
+        return (
+            items.rearrange(opened, tap["path"], tap["do"], tap.get("to", ""))
+            if "do" in tap
+            else apply_tap(opened, tap)
+        )
+    if move.startswith(ADDING):
+        return items.add(opened, move.removeprefix(ADDING), request["inputs"])
+    if move == drawing.READY_MADE:
+        ready = {str(index): each for index, each in enumerate(opened.pregenerated())}
+        if opened.character or request["inputs"].get("number") not in ready:
+            raise Refused(say("That is no longer on the sheet."))
+        return ready[request["inputs"]["number"]], opened.sheet.worded(say("The character is made."))
+    return None
 
 
 def _named(opened: Open, asked: Mapping[str, Input], request: Request) -> dict[str, str]:
@@ -87,7 +110,7 @@ def _edit(opened: Open, request: Request) -> dict[str, Any]:
             say("The sheet is edited."),
         )
     else:
-        base, what, done = REQUIRED, "", say("The character is made.")
+        base, what, done = REQUIRED, "", opened.sheet.worded(say("The character is made."))
     character, notes = apply_edit(
         opened, base, request["inputs"] if "base" in request else _named(opened, opened.fields, request)
     )
@@ -97,7 +120,7 @@ def _edit(opened: Open, request: Request) -> dict[str, Any]:
 def _move(opened: Open, request: Request) -> dict[str, Any]:
     move = opened.move(request["move"])
     if opened.character is None and not opened.makes(move):
-        raise Refused(say("Make a character first."))
+        raise Refused(opened.sheet.worded(say("Make a character first.")))
     asked = opened.asked(move)
     inputs = _named(opened, asked, request) if opened.makes(move) else request["inputs"]
     check_form(asked, inputs, opened.naming if opened.makes(move) else None)
@@ -132,7 +155,7 @@ def _told(what: str, notes: list[str]) -> dict[str, Any]:
 def _changed(opened: Open, character: Any, line: str) -> dict[str, Any]:
     opened.character = character
     opened.problems(character)  # One that the author's status cannot describe is not stored.
-    file = write_file(opened.sheet, character) | {"log": [*opened.log, line][-LOG_LINES:]}
+    file = opened.file() | {"log": [*opened.log, line][-LOG_LINES:]}
     return {"file": file, "done": True, "waiting": bool(opened.prompts())}
 
 
@@ -145,6 +168,4 @@ def preview(request: Request) -> dict[str, Any]:
     ways = {name: odds for name, odds in found.items() if isinstance(odds, Odds)}
     heading = grids.Heading(say("Choice"), list(ways))
     table = bool(ways) and grids.stacked(say("The odds"), heading, list(ways.values()), tools=False)
-    return {
-        "html": join(card.lines({n: line for n, line in found.items() if n not in ways}, "rb-facts"), table)
-    }
+    return {"html": join(card.lines(((n, found[n]) for n in found if n not in ways), "rb-facts"), table)}

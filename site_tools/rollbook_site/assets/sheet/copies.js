@@ -164,7 +164,10 @@ export class Copies {
     const lines = copy || text !== undefined ? [] : this.#sheet.settings.differences(settings);
     return lines.length
       ? {
-        lines: [say("This character comes from a game with other settings. Use them?"), ...lines],
+        lines: [
+          this.#sheet.worded(say("This character comes from a game with other settings. Use them?")),
+          ...lines,
+        ],
         answers: { theirs: say("Use their settings"), mine: say("Keep my settings") },
         on: lines.join(),
       }

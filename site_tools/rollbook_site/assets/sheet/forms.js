@@ -29,6 +29,20 @@ export function removeRow(button) {
   one(list, ":scope > [data-action=add]")?.focus({ preventScroll: true });
 }
 
+/** Narrow the menu before a box to what is typed there, and choose the first that is left. @param {any} box */
+export function search(box) {
+  const plain = (/** @type {string} */ text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const menu = box.previousElementSibling, words = plain(box.value).split(/\s+/).filter(Boolean);
+  const options = [...menu.options].filter((option) => option.value);
+  // Safari shows a hidden option, but greys it if it is disabled.
+  for (const option of options) {
+    option.hidden = option.disabled = !words.every((word) => plain(option.text).includes(word));
+  }
+  const left = options.filter((option) => !option.hidden);
+  const best = left.find((option) => plain(option.text).startsWith(words[0])) ?? left[0];
+  if (words.length) menu.value = (best ?? one(menu, "[selected]") ?? menu.options[0]).value;
+}
+
 /** Give a form, as the engine drew it, the rows and the values of a draft. */
 export function restore(/** @type {Element} */ form, /** @type {Record<string, string>} */ typed) {
   for (const row of all(form, "[data-row]")) if (!(row.dataset.row in typed)) row.remove();
@@ -85,6 +99,9 @@ export function stepWithEnter(sheet, signal) {
     if (event.key !== "Enter" || event.isComposing || field.matches("textarea")) return;
     if (event.repeat) return event.preventDefault();
     if (field.matches("[data-dice]")) return one(sheet, "[data-action=go-on]").click();
+    if (field.matches("form [type=search]")) {
+      return event.preventDefault(), field.previousElementSibling.focus();
+    }
     if (!field.matches("form [name]")) return;
     event.preventDefault();
     const next = after(field);
@@ -111,7 +128,7 @@ export function showFaults(form, faults = {}) {
 }
 
 /** What is paid for one roll, and must not be paid again unawares. A number such as a difficulty stays. */
-export const SPENDING = "input:not([type=number]), [type=number][value='0'], textarea";
+export const SPENDING = "input[name]:not([type=number]), [type=number][value='0'], textarea";
 
 /** @param {any} control @param {string} value */
 export function inWords(control, value) {

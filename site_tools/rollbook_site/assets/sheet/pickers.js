@@ -1,4 +1,4 @@
-// A roller's inputs that come from a saved character. While her name stands over them, they are her numbers.
+// Rollers and saved characters. While her name stands over a roller's inputs, they are her numbers. A result can be kept.
 
 import { all, fillForm, one } from "../page/dom.js";
 import { say } from "../page/language.js";
@@ -8,6 +8,22 @@ import * as storage from "../page/storage.js";
 /** @param {import("../widgets/widget.js").Widget} roller */
 export function followCharacters(roller) {
   for (const select of all(roller, "select[data-sheet]")) follow(roller, select);
+  roller.addEventListener("click", (/** @type {any} */ { target }) => {
+    if (target.matches("[data-action=keep]")) keep(target);
+  }, { signal: roller.signal });
+}
+
+/** As a new character, which its sheet opens next. @param {any} button */
+function keep(button) {
+  const file = JSON.parse(button.dataset.file), key = storage.newKey(storage.charactersOf(file.sheet));
+  const isStored = storage.write(key, JSON.stringify({ ...file, saved: Date.now() }), false);
+  button.textContent = isStored
+    ? say("{name} is kept, and is on the sheet’s list.", { name: file.name })
+    : storage.NOT_SAVED;
+  button.disabled = isStored;
+  if (!isStored) return;
+  storage.write(`open ${file.sheet}`, key);
+  storage.tab.write(`open ${file.sheet}`, { key });
 }
 
 /** @param {import("../widgets/widget.js").Widget} roller @param {HTMLSelectElement} select */

@@ -56,6 +56,9 @@ export class Screen {
     this.#card.addEventListener("toggle", (/** @type {any} */ { target }) => {
       if (target.dataset.key) this.#drafts.put("folds", target.dataset.key, target.open);
     }, { capture: true });
+    this.#live.addEventListener("click", (/** @type {any} */ { target }) => {
+      for (const menu of all(this.#card, ".rb-menu[open]")) menu.open = menu.contains(target);
+    });
   }
 
   get #heightKey() {
@@ -71,7 +74,7 @@ export class Screen {
   clear() {
     this.collect();
     this.#body.style.minHeight = storage.read(this.#heightKey) ?? "";
-    this.#card.replaceChildren(element("p", "rb-note", say("Opening your character…")));
+    this.#card.replaceChildren(element("p", "rb-note", this.#sheet.worded(say("Opening your character…"))));
     one(this.#live, "[data-part=prompts]").replaceChildren();
     this.#html = "";
   }
@@ -206,8 +209,10 @@ export class Screen {
 
   /** Bring a move to the player's thumb: the list whose items play it, or else its form. @param {string} move */
   goTo(move) {
-    const list = one(this.#card, `.rb-listing:has([data-move="${CSS.escape(move)}"])`);
-    const place = list ?? Object.assign(this.formFor(move).closest("details") ?? {}, { open: true });
+    const form = this.formFor(move),
+      list = one(this.#card, `.rb-listing:has([data-move="${CSS.escape(move)}"])`);
+    const place = list ?? form.closest("details") ?? form;
+    if (place.matches("details")) place.open = true;
     this.dock.putAway(true);
     this.#measure();
     place.scrollIntoView();

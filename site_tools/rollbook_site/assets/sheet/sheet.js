@@ -12,7 +12,7 @@ import { Copies, exportFile, linkText } from "./copies.js";
 import { Deafness, meaningOf } from "./deafness.js";
 import { Drafts, EDITOR } from "./drafts.js";
 import { openFile } from "./files.js";
-import { addRow, changedIn, defaultsOf, removeRow, SPENDING, stepWithEnter } from "./forms.js";
+import { addRow, changedIn, defaultsOf, removeRow, search, SPENDING, stepWithEnter } from "./forms.js";
 import { Play } from "./play.js";
 import { Roster } from "./roster.js";
 import { Overtaken, Save } from "./saves.js";
@@ -20,6 +20,8 @@ import { nameOf, Screen } from "./screen.js";
 import { Settings } from "./settings.js";
 
 const RETRY_MS = 20;
+/** How the name of a form that adds to a list begins. */
+const ADDING = "+";
 
 /**
  * What an action rests on, besides the meaning of its button.
@@ -53,7 +55,7 @@ export class Sheet extends Widget {
   /** How many changes have come from other tabs. */
   #news = 0;
   /** What the player sees. */
-  #shown = { save: this.#save, table: new Play(this.#save, this).table, news: 0, link: "" };
+  #shown = { save: this.#save, table: new Play(this.#save, this).table, news: 0, link: "", character: {} };
 
   get #save() {
     return new Save(this.#key);
@@ -75,6 +77,12 @@ export class Sheet extends Widget {
       { settings: this.settings.values, save: this.#save.file(), ...request },
       lane,
     );
+  }
+
+  /** In the author's own words, for a sheet that is not a character's. @param {string} message */
+  worded(message) {
+    const words = Object.entries(JSON.parse(this.dataset.words ?? "{}"));
+    return words.reduce((text, [old, own]) => text.replaceAll(old, () => own), message);
   }
 
   /** @override @param {string} message */
@@ -161,7 +169,7 @@ export class Sheet extends Widget {
   #refuse(isOwnDoing) {
     const cause = isOwnDoing
       ? say("The sheet was still changing.")
-      : say("This character was changed in another tab.");
+      : this.worded(say("This character was changed in another tab."));
     this.drafts.tell(`${cause} ${say("Nothing was done: look, and try again.")}`, "need");
   }
 
@@ -170,7 +178,7 @@ export class Sheet extends Widget {
     const save = this.#save, drafts = this.drafts, play = new Play(save, this), { base, table } = drafts.now;
     if (save.acknowledge()) {
       this.#news++;
-      drafts.tell(say("This character was changed in another tab."), "note");
+      drafts.tell(this.worded(say("This character was changed in another tab.")), "note");
       // What was typed for one roll is not for another.
       drafts.set({ picked: undefined, ...table !== play.table && { dice: "" } });
     }
@@ -197,7 +205,13 @@ export class Sheet extends Widget {
       this.#offerOwnTab();
       this.#screen.draw({ play, drafts, view, rolled, question: this.copies.question, turn: this.#turn });
     }, news !== this.#shown.news);
-    this.#shown = { save, table: play.table, news, link };
+    this.#shown = {
+      save,
+      table: play.table,
+      news,
+      link,
+      character: view.file?.character ?? save.state?.character,
+    };
   }
 
   /** That tab has storage of its own, so the character goes along. */
@@ -224,6 +238,7 @@ export class Sheet extends Widget {
     } else if (form === this.form) {
       if (this.settings.store()) this.#queue();
     } else {
+      if (control.type === "search") search(control);
       this.#screen.collect();
       this.#screen.fill();
     }
@@ -258,9 +273,10 @@ export class Sheet extends Widget {
     if (!form || !this.#shown.save.text) return;
     this.#screen.collect();
     const typed = readForm(form), drawn = defaultsOf(form);
-    for (const { name } of changedIn(form, SPENDING)) {
+    for (const { name } of changedIn(form, move.startsWith(ADDING) ? "[name]" : SPENDING)) {
       if (typed[name] === inputs[name]) typed[name] = drawn[name];
     }
+    form.querySelectorAll("[type=search]").forEach((box) => search(Object.assign(box, { value: "" })));
     this.#screen.keep(form, typed);
     this.#screen.fill();
   }
@@ -306,7 +322,7 @@ export class Sheet extends Widget {
         this.#act(
           button,
           "button",
-          (play) => play.isHeldUp() || this.drafts.openEditor(play.save.state?.character),
+          (play) => play.isHeldUp() || this.drafts.openEditor(this.#shown.character),
         ),
       cancel: (button) => this.#act(button, "button", () => this.drafts.openEditor()),
       add: (button) => (addRow(button), this.#screen.collect()),
@@ -328,6 +344,11 @@ export class Sheet extends Widget {
           const { path, to, by, atLimit } = button.dataset;
           return atLimit === undefined && play.make({ tap: { path, to, by }, settings });
         }),
+      item: (button) =>
+        this.#act(button, "save", (play) => {
+          const { path, to } = button.dataset;
+          return play.make({ tap: { path, to, do: button.value }, settings });
+        }),
       choose: (button) => this.#act(button, "save", (play) => this.#choose(button, play)),
     };
   }
@@ -338,7 +359,7 @@ export class Sheet extends Widget {
 
   /** @override */
   get links() {
-    return { [say("Link to a copy of this character")]: this.#link };
+    return { [this.worded(say("Link to a copy of this character"))]: this.#link };
   }
 
   /** @override @param {import("../page/links.js").Link} link */

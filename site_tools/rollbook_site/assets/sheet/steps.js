@@ -20,7 +20,7 @@ const MOST_CHARACTERS = 200_000;
  * @property {boolean} [isRepick] Whether it is the roll on the table, picked from again.
  *
  * @typedef {object} Step
- * @property {{name: string, log?: string[], roll?: Roll, fields: Record<string, [unknown] | []>} | null} before A field that
+ * @property {{name: string, entries?: object, log?: string[], roll?: Roll, fields: Record<string, [unknown] | []>} | null} before A field that
  *   the step left alone is empty here. There is nothing before the step that makes a character.
  * @property {string} what
  * @property {string[]} [said] Its result in words, and what it changed. A roll's are drawn with its dice.
@@ -34,6 +34,7 @@ const MOST_CHARACTERS = 200_000;
  * @typedef {object} State A character file, as it is saved.
  * @property {string} name
  * @property {Record<string, unknown>} character
+ * @property {object} [entries] Which of its records are entries of the book's.
  * @property {string[]} log
  * @property {string} [id]
  * @property {string} [house] The house rules that it was last played under, in words.
@@ -109,21 +110,21 @@ export function advanced(state, { change, key }, { file, what, said, rolled, wai
     name,
     isSame(value, file.character[name]) ? [] : [value],
   ]);
-  const before = state && { name: state.name, fields: Object.fromEntries(fields) };
+  const before = state && { name: state.name, entries: state.entries, fields: Object.fromEntries(fields) };
   const step = { before, what, key, rolled, waiting, answers, said: rolled ? undefined : said };
-  return withSteps({ ...state, ...file, roll: undefined }, [
+  return withSteps({ ...state, entries: undefined, ...file, roll: undefined }, [
     { ...step, change: rolled || waiting || !state ? change : undefined },
   ]);
 }
 
 /** The state once another copy of the character takes its place. @param {State} state @param {State} copy @param {string} what */
 export function replaced(state, copy, what) {
-  const { name, log = [], roll } = state, carried = copy.steps ?? [];
+  const { name, entries, log = [], roll } = state, carried = copy.steps ?? [];
   const fields = Object.fromEntries(Object.entries(state.character).map(([key, value]) => [key, [value]]));
   // A link has no log but for the steps that it carries, so this one's stays.
   const lines = copy.log.length > carried.length || isSame(log.slice(0, 1), copy.log.slice(0, 1)) ? [] : log;
   return withSteps({ ...copy, id: copy.id ?? state.id, log: [...lines, ...copy.log], steps: state.steps }, [
-    { what, before: { name, log, roll, fields: /** @type {any} */ (fields) } },
+    { what, before: { name, entries, log, roll, fields: /** @type {any} */ (fields) } },
     ...carried.map((step) => ({ ...step, isCarried: true })),
   ]);
 }
@@ -147,6 +148,7 @@ export function rewound(state, count) {
     state = {
       ...state,
       name: before.name,
+      entries: before.entries,
       character: Object.fromEntries(fields),
       log: before.log ?? log.slice(0, -1),
       steps: steps.slice(0, -1),
