@@ -249,7 +249,8 @@ export class Runner extends EventTarget {
    * @param {{error?: string, plain?: string, faults?: string[], stopped?: boolean}} reply
    */
   #answer(reply) {
-    for (const fault of reply.faults ?? []) console.warn(fault);
+    // A sheet has `faults` too, by control, and those are the player's.
+    if (Array.isArray(reply.faults)) { for (const fault of reply.faults) console.warn(fault); }
     if (reply.plain && reply.plain !== reply.error) console.warn(reply.error);
     if (reply.plain && !this.#preview) reply.error = reply.plain;
     const job = this.#release();
