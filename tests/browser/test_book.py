@@ -102,7 +102,7 @@ def use_every_widget(page):
             ).to_be_visible()
     for sheet in page.locator("rollbook-sheet").all():
         sheet.locator("[data-part=card] [type=submit]").click()
-        sheet.locator("[data-action=tap], [open] [type=submit]").first.click()
+        sheet.locator(".rb-record :is([data-action=tap], [open] [type=submit])").first.click()
         expect(sheet.locator(".rb-die").first).to_be_visible()
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
 
@@ -153,7 +153,8 @@ def test_the_whole_book_prints_with_tables_and_blank_sheets_and_no_controls(page
     page.emulate_media(media="print")
     chapters = [path for path in PAGES if path and not path.startswith("table")]
     expect(page.locator(".rb-chapter")).to_have_count(len(chapters))
-    expect(page.locator(".rb-blank:visible")).to_have_count(2)
+    expect(page.locator(".rb-blank:visible")).to_have_count(3)
+    expect(page.locator(".rb-pregenerated:visible")).to_contain_text("Maud Sedge")
     expect(
         page.locator("article :is(button:not(.rollbook-dice > *), select, input, textarea):visible")
     ).to_have_count(0)

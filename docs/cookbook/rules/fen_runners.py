@@ -59,11 +59,10 @@ def new_runner(dice: Dice, name: str = "New runner") -> Runner:
 def risk(
     dice: Dice, runner: Runner, knack: Annotated[Knack, Among("knacks")]
 ) -> Runner:
-    """Roll 2d6 and add the knack, less one for each trouble. Under 8 costs 2 grit."""
+    """Roll 2d6 plus the knack, less one for each trouble. You need 8."""
     total = dice.roll(2, 6).total() + knack.bonus - len(runner.troubles)
-    dice.note(
-        f"{knack.name} makes {total}: {'it works' if total >= 8 else 'it goes wrong'}."
-    )
+    verdict = "it works" if total >= 8 else "it goes wrong"
+    dice.note(f"{knack.name} makes {total}: {verdict}.")
     return (
         runner if total >= 8 else replace(runner, grit=max(0, runner.grit - 2))
     )
