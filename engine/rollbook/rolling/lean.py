@@ -7,8 +7,9 @@ answers.
 import random
 from bisect import bisect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import accumulate, chain, repeat
+from operator import mod
+from struct import unpack
 from typing import Any
 
 from rollbook.core import limits
@@ -16,6 +17,7 @@ from rollbook.core.deck import Deck, as_cards
 from rollbook.core.dice import Offer
 from rollbook.core.die import Die, NamedDie, as_die
 from rollbook.core.hands import Hand, parts
+from rollbook.core.loops import WATCHED
 from rollbook.core.odds import Assumption
 from rollbook.core.questions import Faces, Question
 from rollbook.core.roll import Roll, Throws
@@ -30,9 +32,9 @@ _STEP = 6
 _KEPT = 20_000
 _BATCH = 256
 _STREAMS = 200
+_DICE = (int, list, tuple)
 _ONE = 1
-
-"""Tested with `is`, so that `True` and `1.0` go the long way, and are told what is wrong."""
+"""Tested with `is`, so that `1.0` goes the long way, and is told what is wrong."""
 
 
 def _remembered(question: Callable[..., Any]) -> Callable[..., Any]:
@@ -48,20 +50,22 @@ def _remembered(question: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class _Ready(Roll):
-    @cached_property
-    def _known(self) -> dict[Hashable, Any]:
-        return {}
+    """Its dice are lowest first."""
 
-    @cached_property
-    def _total(self) -> int:
-        return super().total()
+    __slots__ = ("_faces", "_known", "_total")
 
-    @cached_property
-    def _faces(self) -> Hand:
-        return super().faces()
+    def __init__(self, dice: "LeanDice", view: View, throws: Throws) -> None:
+        self._dice, self._view, self._throws = dice, view, throws
+        self._faces = tuple([each.face for each in throws[0]])
+        self._known: dict[Hashable, Any] = {}
+        self._total: int | None = None
 
     def total(self, score: Callable[[Any], int] | None = None) -> int:
-        return self._total if score is None else Roll.total(self, score)
+        if score is not None:
+            return Roll.total(self, score)
+        if (total := self._total) is None:
+            total = self._total = Roll.total(self)
+        return total
 
     def faces(self) -> Hand:
         return self._faces
@@ -71,19 +75,27 @@ class _Ready(Roll):
 
 
 class _Hands(dict[Any, Roll]):
-    """The roll for each place among some faces, or for several places."""
+    """The roll for each place among a die's sides, which are lowest first, or for several places in order."""
 
-    def __init__(self, dice: "LeanDice", die: Die, faces: Sequence[Any]) -> None:
-        self._dice, self._die, self._faces = dice, die, faces
+    def __init__(self, dice: "LeanDice", die: Die) -> None:
+        self._dice, self._die = dice, die
+        self._sides = [face for face, weight in die.sides() for _ in range(weight)]
         self._landed: dict[int, Landed] = {}
 
     def __missing__(self, key: Any) -> Roll:
         landed, places = self._landed, key if type(key) is tuple else (key,)
-        dice = [landed.get(at) or landed.setdefault(at, Landed(self._faces[at])) for at in places]
+        dice = [landed.get(at) or landed.setdefault(at, Landed(self._sides[at])) for at in places]
         roll = self._dice._roll(self._dice, Throw(0, len(dice), self._die), (dice,))
         if len(self) * len(dice) < _KEPT:
             self[key] = roll
         return roll
+
+
+class _Pile(Deck):
+    """`_places` are the cards that are left."""
+
+    _places: list[int]
+    _hand: Callable[[Any], Roll]
 
 
 class LeanDice(Thrown):
@@ -99,8 +111,9 @@ class LeanDice(Thrown):
         self.assumed: dict[Assumption, None] = {}
         self._random = random.Random(seed)
         self._singles: dict[int, Iterator[Roll]] = {}
-        self._streams: dict[Hashable, Iterator[Roll]] = {}
-        self._decks: dict[Hashable, tuple[Die, _Hands, list[int], object]] = {}
+        self._streams: dict[Hashable, tuple[Iterator[Roll], object]] = {}
+        """Each is kept with its faces, as each deck is, so that no id is used again."""
+        self._decks: dict[Hashable, tuple[Die, _Hands, object]] = {}
 
     def start_again(self) -> None:
         self._draws = 0
@@ -109,38 +122,61 @@ class LeanDice(Thrown):
             if self.stopped:  # It may have been raised inside a stream, which ends that.
                 self.stopped, self._singles, self._streams = None, {}, {}
 
-    def roll(self, count: int, die: Any, **options: Any) -> Roll:
-        if count is _ONE and type(die) is int and not options and (single := self._singles.get(die)):
-            return next(single)
+    def roll(
+        self,
+        count: int,
+        die: Any,
+        *,
+        name: str = "",
+        explode: Any = None,
+        compound: Any = None,
+        reroll: Any = None,
+        reroll_once: Any = None,
+    ) -> Roll:
+        if explode is not None or compound is not None or reroll is not None or reroll_once is not None:
+            return super().roll(
+                count, die, explode=explode, compound=compound, reroll=reroll, reroll_once=reroll_once
+            )
+        if count is _ONE and type(die) is int and die in self._singles:
+            return next(self._singles[die])
         faces = die.faces if type(die) is NamedDie else die
-        is_plain = type(count) is int and 0 < count <= limits.DICE and type(faces) in (int, list, tuple, Die)
-        if not is_plain or self._has_aim or len(options) > ("name" in options):
-            return super().roll(count, die, **options)
-        if not (stream := self._streams.get(key := (count, id(cast := as_die(faces))))):
+        if (
+            type(count) is not int
+            or not 0 < count <= limits.DICE
+            or type(faces) not in _DICE
+            or self._has_aim
+        ):
+            return super().roll(count, die)
+        key = (count, faces) if type(faces) is int else (count, None, *map(id, faces))
+        if key not in self._streams:
             if len(self._streams) > _STREAMS:
                 self._streams.clear()
-            stream = self._streams[key] = self._stream(count, cast)
+            self._streams[key] = self._stream(count, as_die(faces)), type(faces) is int or tuple(faces)
         if count == 1 and type(faces) is int:
-            self._singles[faces] = stream
-        return next(stream)
+            self._singles[faces] = self._streams[key][0]
+        return next(self._streams[key][0])
 
     def _stream(self, count: int, die: Die) -> Iterator[Roll]:
-        def batches() -> Iterator[list[int]]:
+        def batches() -> Iterator[Iterable[int]]:
             for size in chain([2, 16], repeat(1 + _BATCH // count)):
                 self.work += size * (count + _STEP)
                 self._draws += size * count - 1
                 self._spend()
-                yield self._random.choices(range(die.out_of), k=size * count)
+                yield map(
+                    mod,
+                    unpack(f"<{size * count}Q", self._random.randbytes(8 * size * count)),
+                    repeat(die.out_of),
+                )
 
         places = chain.from_iterable(batches())
         hands: Iterator[Any] = (
             places if count == 1 else map(tuple, map(sorted, zip(*[places] * count, strict=False)))
         )
-        return map(_Hands(self, die, die.physical).__getitem__, hands)
+        return map(_Hands(self, die).__getitem__, hands)
 
     def _spend(self) -> None:
         self.work += _STEP
-        super()._spend()
+        Thrown._spend(self)
 
     def _face(self, die: Die, wanted: int) -> Any:
         return die.physical[int(self._random.random() * die.out_of)]
@@ -150,7 +186,7 @@ class LeanDice(Thrown):
         return bisect(reached, self._random.random() * reached[-1])
 
     def shuffle(self, cards: Iterable[Any] | Mapping[Any, int], *, name: str = "") -> Deck:
-        if type(cards) not in (dict, list, tuple):
+        if type(cards) not in (dict, list, tuple) or self._has_aim:
             return super().shuffle(cards)
         kept: Any = (
             cards if type(cards) is tuple else [*cards, *(cards.values() if type(cards) is dict else ())]
@@ -160,20 +196,20 @@ class LeanDice(Thrown):
         ):
             if len(self._decks) > _STREAMS:
                 self._decks.clear()
-            die = as_cards(cards)
-            pile = [at for at, copies in enumerate(die.weights) for _ in range(copies)]
-            known = self._decks[key] = die, _Hands(self, die, die.faces), pile, kept
-        deck = Deck(self, known[0])
-        vars(deck)["_pile"], vars(deck)["_hands"] = known[2][:], known[1].__getitem__
+            known = self._decks[key] = (die := as_cards(cards)), _Hands(self, die), kept
+        self._spend()
+        deck = _Pile(self, known[0])
+        deck._places, deck._hand = list(range(deck._size)), known[1].__getitem__
         return deck
 
     def _draw(self, deck: Deck, count: int) -> Roll:
-        if self._has_aim or (pile := vars(deck).get("_pile")) is None:
+        if type(deck) is not _Pile:
             return super()._draw(deck, count)
+        places, chance = deck._places, self._random.random
+        if count == 1:
+            return deck._hand(places.pop(int(chance() * len(places))))
         self._spend()
-        chance = self._random.random
-        places = [pile.pop(int(chance() * len(pile))) for _ in range(count)]
-        return vars(deck)["_hands"](places[0] if count == 1 else tuple(sorted(places)))  # type: ignore[no-any-return]
+        return deck._hand(tuple(sorted([places.pop(int(chance() * len(places))) for _ in range(count)])))
 
     def note(self, text: str) -> None:
         str(text)
@@ -203,4 +239,6 @@ class LeanDice(Thrown):
     def _call(self, rule: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if rule.aim:
             self._singles.clear()  # An adviser must be told of every throw.
+        elif rule not in WATCHED:
+            return rule.function(self, *args, **kwargs)
         return super()._call(rule, args, kwargs)

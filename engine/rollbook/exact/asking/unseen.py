@@ -42,7 +42,8 @@ class ChoiceMet(RollbookError):
     def __init__(self) -> None:
         super().__init__(
             "Best play cannot be worked out for a choice that is made inside a generator, a `with`, "
-            "a `finally`, a library's function or a rule that is thrown as a die. Make it in a plain one."
+            "a `finally`, a library's function or a rule that is thrown as a die, or while the rule holds "
+            "something that cannot be copied. Make it in a plain function."
         )
 
 

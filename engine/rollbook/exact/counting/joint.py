@@ -51,6 +51,11 @@ def _count(questions: Sequence[Question], pools: list[Throw], budget: Budget) ->
     first = questions[0]
     if all(map(is_additive, questions)):
         return add_up(questions, pools, budget)
+    if any(_deals(each) > limits.HANDS for each in questions):
+        raise TooBig(
+            f"This draw has over {limits.HANDS:,} different hands, too many for faces(). Ask the hand instead, as in "
+            "deck.draw(5).sets(lambda card: card.rank) or .count(lambda card: card.suit == 'hearts')."
+        )
     if any(pool.left for pool in pools) or any(getattr(each, "alike", None) for each in questions):
         return deal(questions, budget)
     if len(pools) == 1 and all(map(is_kept_sum, questions)):
@@ -74,6 +79,13 @@ def _count(questions: Sequence[Question], pools: list[Throw], budget: Budget) ->
                 f"These rolls have over {limits.HANDS:,} hands between them. Ask for less than faces()."
             )
     return deal(questions, budget)
+
+
+def _deals(question: Question) -> int:
+    """No more than the number of different hands, where it asks for every card of a draw."""
+    if type(question) is not Faces or question.alike or type(draw := question.view) is not Throw:
+        return 0
+    return math.comb(sum(map(bool, draw.left)), draw.count)
 
 
 def _hands(question: Question) -> int:

@@ -89,15 +89,13 @@ class Game:
                         f"Best play needs all of a game's states, and this has more than {limits.STATES:,}."
                     )
             play.solve(nodes)
+        except Stalled as stalled:
+            stopped, point = Stopped(Unending(str(stalled))), stalled.state.key
+            stopped.place = point.site.place if point and is_authors(point.site.place.module) else None
+            raise stopped from None
         except (RollbookError, Stopped) as error:
             stopped = error if isinstance(error, Stopped) else Stopped(error)
             stopped.graphs.append([each for each in nodes if type(each) is State])
-            if (
-                isinstance(error, Stalled)
-                and error.state.key
-                and is_authors(error.state.key.site.place.module)
-            ):
-                stopped.place = error.state.key.site.place
             raise stopped from None
         return play
 

@@ -11,7 +11,6 @@ from heapq import heapify, heappop, heappush
 from operator import mul
 from typing import Any, NamedTuple
 
-from rollbook.core.errors import Unending
 from rollbook.exact.budget import Budget
 from rollbook.exact.solving.graph import State, Way, components, onward, parted
 
@@ -23,7 +22,7 @@ _TIE = 1 << 70
 Value = tuple[int, ...]
 
 
-class Stalled(Unending):
+class Stalled(Exception):
     def __init__(self, state: State, message: str) -> None:
         super().__init__(message)
         self.state = state
