@@ -224,7 +224,7 @@ def test_an_entry_that_has_left_is_kept_and_marked_until_it_is_back(ask, edition
     sheet, _ = edition("Stout,2")
     reply = ask("play", save, sheet, move="use", inputs={"talent": "Keen"})
     assert reply["text"] == "+1"
-    assert ask("view", reply["file"], sheet)["card"].count("No longer in the book") == 1
+    assert ask("view", reply["file"], sheet)["card"].count("Not in the book") == 1
     sheet, _ = edition("Keen,3")
     assert ask("play", reply["file"], sheet, move="use", inputs={"talent": "Keen"})["text"] == "+3"
 
@@ -235,7 +235,7 @@ def test_a_save_with_no_references_opens_whole_and_shows_where_the_book_differs(
     sheet, _ = edition("Keen,5\nStout,2")
     view = ask("view", save, sheet)
     assert view["file"]["character"] == save["character"]
-    assert re.findall('rb-stray">(.*?)<', view["card"]) == ["In the book: Bonus 5", "No longer in the book"]
+    assert re.findall('rb-stray">(.*?)<', view["card"]) == ["In the book: Bonus 5", "Not in the book"]
     reset = ask("play", save, sheet, tap={"path": "talents.0", "do": "reset"})["file"]
     assert reset["character"]["talents"][0]["bonus"] == 5
 

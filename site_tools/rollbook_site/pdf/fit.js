@@ -10,6 +10,8 @@ const LEAD_LETTERS = 300;
 const CRAMPED = 2.1; // At half the width, text is twice as tall. What is worse off than this goes across.
 const CRAMPED_CODE = 1.15;
 const WHOLE = 0.4; // Of a page's height.
+const SHEET = 0.82; // Of a page's height, which leaves room for a heading.
+const LEAST_SHEET_ZOOM = 0.7;
 const PX_IN_MM = 96 / 25.4;
 const TRIES = 4; // Borders do not shrink, so a first try can fall short.
 
@@ -134,6 +136,14 @@ function keepWhole(tables) {
   for (const { style } of unfolded) style.breakInside = "avoid";
 }
 
+/** A character sheet shrinks to fit its page, for as long as that leaves room to write. */
+function fitSheets() {
+  for (const sheet of all(".rb-blank, .rb-pregenerated")) {
+    const zoom = SHEET / length(sheet);
+    if (zoom < 1) sheet.style.zoom = String(Math.max(zoom, LEAST_SHEET_ZOOM));
+  }
+}
+
 /** A grid that runs from one column to the next is printed over what follows it. */
 function undoGrids() {
   const nodes = all(".rb-columned :is(div, ul, ol, dl, section):not(.rb *, .rb-across *, .rb-unbroken *)");
@@ -167,6 +177,7 @@ addEventListener("beforeprint", () => {
   const tables = all(".rb-run table");
   fold(tables);
   shrink(tables);
-  keepWhole(tables);
+  fitSheets();
+  keepWhole(tables.filter((table) => !table.closest(".rollbook-sheet")));
   undoGrids();
 }, { once: true });

@@ -5,7 +5,7 @@ import pytest
 from browser.books import publish
 from browser.server import Server
 from browser.sheet import ranger
-from browser.sheet.player import PAGES, Player
+from browser.sheet.player import DOCS, PAGES, Player
 from browser.waiting import visit_until_saved
 
 
@@ -13,7 +13,9 @@ from browser.waiting import visit_until_saved
 def sheets_url(tmp_path_factory, regular):
     book = tmp_path_factory.mktemp("sheets")
     with Server(book / "site", "/tiny/") as server:
-        publish(book, server.url, PAGES, {"ranger.py": ranger.RULES})
+        fen = ("fen_runners.py", "knacks.csv", "kit.csv")
+        rules = {name: (DOCS / "cookbook/rules" / name).read_text("utf-8") for name in fen}
+        publish(book, server.url, PAGES, rules | {"ranger.py": ranger.RULES})
         visit_until_saved(regular, f"{server.url}trek/")
         yield server.url
 

@@ -1,4 +1,4 @@
-"""A book of three sheets, and a player who uses them on a phone."""
+"""A book of sheets, and a player who uses them on a phone."""
 
 import json
 import re
@@ -25,6 +25,8 @@ PAGES = {
     "trek.md": fence("trek/sheet.md", "sheet") + LINK,
     "starcluster.md": fence("starcluster/sheet.md", "sheet") + LINK,
     "ranger.md": "```sheet\nsheet: ranger\n```" + LINK,
+    "fen.md": fence("cookbook/sheet.md", "sheet"),
+    "runners.md": fence("cookbook/sheet.md", "roller"),
     "fights.md": fence("starcluster/fights.md", "roller"),
     "roll.md": "```roller\nrule: trek\n```\n\n```roller\nrule: fight\nof: []\n```",
     "log.md": "```roll-log\n```",
@@ -100,7 +102,7 @@ class Player:
         form = self.sheet.locator(f"form[data-move='{move}']")
         form.wait_for(state="attached")
         if not form.is_visible():
-            self.sheet.locator(f"details:has(> form[data-move={move}]) > summary").press("Enter")
+            self.sheet.locator(f"details:has(> form[data-move='{move}']) > summary").press("Enter")
         for name, value in inputs.items():
             control = form.locator(f'[name="{name}"]')
             (control.select_option if control.locator("option").count() else control.fill)(str(value))

@@ -193,3 +193,42 @@ def test_a_draft_is_kept(ann):
         {"name": "Keep the peace"},
         7,
     )
+
+
+def test_a_laid_out_sheet_is_played_without_the_editor_and_prints_filled_in(page, sheets_url):
+    maud = Player(page, sheets_url + "fen/")
+    maud.tap("Maud Sedge", "is made")
+    maud.unfold("Add to Knacks")
+    maud.sheet.get_by_label("Search Knacks").fill("TINK")
+    maud.tap(maud.form("+knacks").locator("[type=submit]"), "Tinker is added to Knacks")
+    maud.dice.fill("3 3")
+    maud.tap("Tinker", "Tinker makes 8")
+    for item, action, says in [
+        ("Dark lantern", "Move to Hands", "not enough room in Hands"),
+        ("Punt pole", "Move to Punt", "Punt pole is moved to Punt"),
+        ("Keg of brandy", "Remove", "Keg of brandy is removed"),
+    ]:
+        maud.sheet.get_by_label(f"More for {item}").press("Enter")
+        maud.tap(action, says)
+    expect(maud.sheet.locator(".rb-menu[open]")).to_have_count(0)
+    maud.tap("Undo", "Undone")
+    [file] = maud.saved()
+    assert [kit["name"] for kit in file["character"]["punt"]] == [
+        "Keg of brandy",
+        "Dark lantern",
+        "Punt pole",
+    ]
+    assert list(file["entries"]) == [f"{name}.{at}" for name in ("knacks", "punt") for at in range(3)]
+
+    page.emulate_media(media="print")
+    expect(maud.sheet.locator("[data-field=knacks]:visible")).to_contain_text("Tinker")
+    expect(maud.sheet.locator(":is(.rb-blank, .rb-dock, .rb-nudge, form, summary):visible")).to_have_count(0)
+
+
+def test_a_rolled_character_is_kept_and_opens_on_its_sheet(page, sheets_url):
+    page.goto(sheets_url + "runners/")
+    page.get_by_label("Name").fill("Hob")
+    page.get_by_role("button", name="Roll", exact=True).click()
+    page.get_by_role("button", name="Keep this character").click()
+    expect(page.get_by_role("button", name="Hob is kept")).to_be_disabled()
+    expect(Player(page, sheets_url + "fen/").name).to_have_text("Hob")

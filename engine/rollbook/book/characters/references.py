@@ -31,6 +31,11 @@ def in_book(kind: type, name: str) -> Any:
     return None
 
 
+def has_left(kind: type, name: str) -> bool:
+    """Unlike one that two entries have, a name that none has."""
+    return not any(name in listing.names for listing in listings.get(kind, {}).values())
+
+
 def entry_of(record: Any) -> Any:
     """The entry that a record is, or was before the character changed it."""
     entry = in_book(*named(record)) if type(record) in listings else None
@@ -98,7 +103,7 @@ def refresh(kind: type, data: Any, saved: Any) -> News:
                 continue
             name = label(copy[name_field(of)])
             if (entry := in_book(of, name)) is None:
-                news.gone.add((of, name))
+                news.gone |= {(of, name)} if has_left(of, name) else set()
                 continue
             fresh = to_data(entry)
             fresh |= {key: copy[key] for key in own if key in fresh}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from rollbook.book.form_values import item_of
 from rollbook.core.errors import RollbookError, unknown
@@ -16,6 +16,7 @@ Trail = tuple[Input, ...]
 """The fields that lead down to a value, its own last. A list's row counts as a step."""
 
 _MOST_SLOTS = 100
+_BLANK_SLOTS = 20
 
 
 def within(path: str, key: str | int) -> str:
@@ -33,8 +34,8 @@ def is_loose(trail: Trail) -> bool:
 
 def ticked_options(field: Input) -> list[Any]:
     """What a set may hold, if that is known. Each has a tick box."""
-    is_set = getattr(field.kind, "__origin__", None) is frozenset
-    return (is_set and describe(field.name, field.kind.__args__[0]).options()) or []
+    member = describe(field.name, get_args(field.kind)[0]) if get_origin(field.kind) is frozenset else None
+    return member.options() or [] if member and member.fields() is None else []
 
 
 def is_tappable(trail: Trail) -> bool:
@@ -140,15 +141,16 @@ class Spot:
         high = most if bounds.high is None else min(most, bounds.high)
         return replace(self.field, bounds=Between(bounds.low, high))
 
-    @property
-    def slots(self) -> list[str] | None:
-        """The name of each place that a list has, if it has places."""
+    def slots(self, is_blank: bool = False) -> list[str] | None:
+        """The name of each place that a list has, if it has places. A blank sheet has room to grow."""
         mark = marked(self.field.extras, Slots)
         if not mark or not self.holder:
             return None
         if isinstance(mark.places, tuple):
             return list(mark.places)
         count = self.holder._number(mark.places) if isinstance(mark.places, str) else mark.places
+        if is_blank and isinstance(mark.places, str):
+            count = min(self.holder.at(mark.places).field.bounds.high or count or _BLANK_SLOTS, _BLANK_SLOTS)
         return [str(number + 1) for number in range(min(count or 0, _MOST_SLOTS))]
 
     @property
@@ -162,6 +164,6 @@ class Spot:
         """What is wrong with it, if it is past its maximum or has more than its slots hold."""
         if (most := self.most) is not None and self.value is not None and self.value > most:
             return say("{field} cannot be more than {most}.", field=self.title, most=most)
-        if (slots := self.slots) is not None and sum(row.size for row in self.rows()) > len(slots):
+        if (slots := self.slots()) is not None and sum(row.size for row in self.rows()) > len(slots):
             return say("There is not enough room in {list}.", list=self.title)
         return ""

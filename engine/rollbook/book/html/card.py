@@ -19,7 +19,7 @@ from rollbook.core.values import shown
 
 SHORT_TEXT = 40
 _SPARE_ROWS = 3
-_LEAST_ROWS = 5
+_LEAST_ROWS = 4
 _BLANK_BLOCKS = 2
 _MOST_COLUMNS = 3
 
@@ -110,7 +110,7 @@ class Card:
         if self.is_blank or type(spot.value) not in listings:
             return join()
         if named(spot.value) in self.gone:
-            return tag("small.rb-stray", say("No longer in the book"))
+            return tag("small.rb-stray", say("Not in the book"))
         entry = entry_of(spot.value)
         own = [spot.at(name) for name in own_fields(spot.value, entry)] if entry is not None else []
         theirs = [
@@ -166,7 +166,7 @@ class Card:
                 "div.rb-item", tag("div.rb-item-name", head(row)), menu, inner and tag("div.rb-record", inner)
             )
 
-        if (slots := spot.slots) is not None:
+        if (slots := spot.slots(self.is_blank)) is not None:
             blocks = [(row.size, block(row, menu)) for row, menu in zip(rows, menus, strict=True)]
             spare = [part for part in columns if self.is_blank and tracks.box_count(part.field)]
             body = lists.slots(slots, blocks, self.tiles(spare))

@@ -1,12 +1,14 @@
 """Controls for every field of a character. `characters/edits.py` reads them back."""
 
+from dataclasses import replace
 from typing import Any
 
 from rollbook.book.characters.references import named
-from rollbook.book.form_values import item_of
+from rollbook.book.characters.spots import ticked_options
+from rollbook.book.form_values import as_text, item_of
 from rollbook.book.html.forms import control, search_box, suggesting
 from rollbook.book.html.markup import Html, button, join, tag
-from rollbook.core.entries import has_entries, name_of
+from rollbook.core.entries import has_entries, listings, name_of
 from rollbook.core.inputs import REQUIRED, Input
 from rollbook.core.language import say
 from rollbook.core.sheet import naming_field
@@ -32,6 +34,9 @@ def editor(field: Input, record: Any, path: str = "") -> Html:
                 )
             elif is_picked(part):
                 groups.append(_picker(part, name, value))
+            elif options := ticked_options(part):
+                hint = part.hint or ", ".join(map(as_text, options))
+                plain.append(control(replace(part, hint=hint), name, value))
             elif part.parts() is None:
                 plain.append(control(part, name, value))
             elif value is not None:
@@ -51,11 +56,18 @@ def is_picked(field: Input) -> bool:
     return is_open and isinstance(field.kind, type) and has_entries(field.kind)
 
 
+def _names(field: Input) -> list[str]:
+    """A file may have two entries of one name, which is a fault only if that name is chosen."""
+    if any(isinstance(extra, tuple) for extra in field.extras) or field.kind not in listings:
+        return [named(each)[1] for each in field.options() or ()]
+    return [name for listing in listings[field.kind].values() for name in listing.names]
+
+
 def _picker(field: Input, name: str, value: Any) -> Html:
     """A menu. The fields are in a fold, for a change or for something that the book does not have."""
     is_given = value is not REQUIRED and value is not None
     own = named(value)[1] if is_given else ""
-    names = dict.fromkeys([own, *[""] * field.optional, *(named(each)[1] for each in field.options() or ())])
+    names = dict.fromkeys([own, *[""] * field.optional, *_names(field)])
     empty = say("None") if field.optional else say("Choose…")
     options = (tag("option", each or empty, value=each, selected=each == own) for each in names)
     menu = tag(

@@ -77,7 +77,7 @@ def destinations(items: Spot) -> list[Spot]:
         for other in root.walk()
         if (item := item_of(other.field)) and item.kind == kind and other.value is not None
         if not f"{other.path}.".startswith(f"{items.path}.") and is_loose(other.trail)
-        if items.slots is not None or other.slots is not None
+        if marked(items.field.extras + other.field.extras, Slots)
     ]
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from rollbook.book import library
-from rollbook.book.characters.references import Name, News, in_book, named, records, references, refresh
+from rollbook.book.characters.references import Name, News, has_left, named, records, references, refresh
 from rollbook.book.html.markup import Html, button, join
 from rollbook.core import limits
 from rollbook.core.errors import RollbookError, clip
@@ -93,5 +93,5 @@ def open_file(sheet: Sheet, text: str) -> tuple[Any, list[str], News]:
         cause = error.said if isinstance(error, InputError) else error
         raise RollbookError(say("This character does not fit the sheet. {cause}", cause=cause)) from None
     if "entries" not in file:  # It does not say which are the book's, so its copies stand.
-        news.gone = {named(each) for _, each in records(character) if in_book(*named(each)) is None}
+        news.gone = {named(each) for _, each in records(character) if has_left(*named(each))}
     return character, log, news
