@@ -24,7 +24,7 @@ def _find(opened: Open, path: str) -> Spot:
 def _check_room(items: Spot, item: Any) -> None:
     """A list that is over its limit already takes no more either."""
     fuller = Spot(items.field, (*items.value, item), items.path, items.holder)
-    if fuller.rows()[-1].size and (excess := fuller.excess()):
+    if fuller.rows[-1].size and (excess := fuller.excess()):
         raise Refused(excess)
 
 

@@ -43,12 +43,15 @@ class Open:
         self.character: Any = None
         self.log: list[str] = []
         self.news = News()
+        self._root = Spot(self.whole, None)
         if request.get("save"):
             self.character, self.log, self.news = open_file(sheet, request["save"])
 
     @property
     def root(self) -> Spot:
-        return Spot(self.whole, self.character)
+        if self._root.value is not self.character:
+            self._root = Spot(self.whole, self.character)
+        return self._root
 
     def file(self) -> dict[str, Any]:
         return write_file(self.sheet, self.character, self.news.gone) | {"log": self.log}
@@ -150,7 +153,8 @@ class Open:
 
     def problems(self, character: Any) -> dict[str, str]:
         """What these settings would not allow, by each field's path. One with no field has an empty path."""
-        found = {spot.path: text for spot in Spot(self.whole, character).walk() if (text := spot.excess())}
+        root = self.root if character is self.character else Spot(self.whole, character)
+        found = {spot.path: text for spot in root.walk() if (text := spot.excess())}
         try:
             found |= self._labelled("check", character)
             self._labelled("status", character)

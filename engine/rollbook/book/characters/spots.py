@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, get_args, get_origin
 
 from rollbook.book.form_values import item_of
@@ -44,7 +45,7 @@ def is_tappable(trail: Trail) -> bool:
     return (is_plain or bool(ticked_options(field))) and is_loose(trail)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spot:
     """On a blank sheet, a spot may have no value."""
 
@@ -53,7 +54,7 @@ class Spot:
     path: str = ""
     holder: "Spot | None" = None
 
-    @property
+    @cached_property
     def trail(self) -> Trail:
         return (*self.holder.trail, self.field) if self.holder else ()
 
@@ -72,7 +73,7 @@ class Spot:
             return f"{row.name}, {self.field.label}"
         return f"{row.field.label}, {self.field.label}" if row.holder.is_grid else self.field.label
 
-    @property
+    @cached_property
     def is_grid(self) -> bool:
         """Whether it is a record of several records of one kind."""
         parts = [part for part in (self.field.parts() or {}).values() if is_seen(part)]
@@ -89,12 +90,13 @@ class Spot:
         found = Spot(field, value, within(self.path, name), self)
         return found.at(rest) if rest else found
 
+    @cached_property
     def parts(self) -> list["Spot"]:
         return [self.at(name) for name in self.field.parts() or ()]
 
     def seen(self) -> list["Spot"]:
         """The parts that a sheet draws. Another's maximum is drawn with that other."""
-        parts = [part for part in self.parts() if is_seen(part.field)]
+        parts = [part for part in self.parts if is_seen(part.field)]
         maximums = {mark.name for part in parts if (mark := marked(part.field.extras, OutOf))}
         return [part for part in parts if part.field.name not in maximums]
 
@@ -103,12 +105,16 @@ class Spot:
         assert item
         return Spot(item, value, within(self.path, index), self)
 
+    @cached_property
     def rows(self) -> list["Spot"]:
-        return [self.row(*each) for each in enumerate(self.value or ())] if item_of(self.field) else []
+        item = type(self.value) is tuple and item_of(self.field)
+        return (
+            [Spot(item, row, within(self.path, n), self) for n, row in enumerate(self.value)] if item else []
+        )
 
     def walk(self) -> Iterator["Spot"]:
         yield self
-        for inner in () if self.value is None else (*self.parts(), *self.rows()):
+        for inner in () if self.value is None else (*self.parts, *self.rows):
             yield from inner.walk()
 
     def _number(self, name: str) -> int | None:
@@ -123,7 +129,7 @@ class Spot:
         mark = marked(self.field.extras, OutOf)
         return self.holder._number(mark.name) if mark and self.holder else None
 
-    @property
+    @cached_property
     def bounded(self) -> Input:
         """Its field, with that maximum as its upper bound."""
         return self._under(self.most)
@@ -164,6 +170,6 @@ class Spot:
         """What is wrong with it, if it is past its maximum or has more than its slots hold."""
         if (most := self.most) is not None and self.value is not None and self.value > most:
             return say("{field} cannot be more than {most}.", field=self.title, most=most)
-        if (slots := self.slots()) is not None and sum(row.size for row in self.rows()) > len(slots):
+        if (slots := self.slots()) is not None and sum(row.size for row in self.rows) > len(slots):
             return say("There is not enough room in {list}.", list=self.title)
         return ""

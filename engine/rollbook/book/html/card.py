@@ -136,7 +136,7 @@ class Card:
         return join(body and needs_heading and tag("p.rb-heading", spot.field.label, self._mark(spot)), body)
 
     def _list(self, spot: Spot) -> Html:
-        model, rows = spot.row(0, None), [] if self.is_blank else spot.rows()
+        model, rows = spot.row(0, None), [] if self.is_blank else spot.rows
         naming = naming_field(model.field.kind)
 
         size = lists.size_field(spot) and model.at(lists.size_field(spot)).field.name

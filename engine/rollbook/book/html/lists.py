@@ -99,7 +99,7 @@ def menus(items: Spot) -> list[Html]:
         summary = tag("summary", aria_label=say("More for {item}", item=row.name))
         return tag("details.rb-fold.rb-menu", summary, tag("div", options), name=f"{items.path} {state}")
 
-    return [menu(*each) for each in enumerate(items.rows())]
+    return [menu(*each) for each in enumerate(items.rows)]
 
 
 def adder(items: Spot) -> Html:
