@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from browser import french
 from browser.books import build
+from rollbook_site.browser.archive import write_folder
 from rollbook_site.language import catalogue, catalogues
 
 ALL_TEXT = """() => [...document.querySelectorAll("article, article *")].flatMap((node) => [
@@ -56,3 +57,26 @@ def test_every_word_and_number_is_french(page, serve, tmp_path):
     assert words(text) - ours - (words(*own.values()) - english) == set()
     assert not re.findall(r"\d\.\d|\d%", text)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_an_old_link_to_a_german_book_reads_its_numbers_as_it_did_and_a_new_one_asks(page, serve, tmp_path):
+    files = {
+        "mkdocs.yml": "site_name: Buch\ntheme: {name: material, language: de, font: false}\nplugins: [rollbook]",
+        "docs/index.md": "```roller\nrule: kauf\nof: []\n```",
+        "rules/game.py": """from rollbook import rule
+@rule
+def kauf(dice, preis: float = 1, satz: float = 1.125, frei=None, wort: str = "a", zahl: int = 0):
+    return f"{preis} {satz} {frei} {wort} {zahl}"
+""",
+    }
+    write_folder(tmp_path, {name: text.encode() for name, text in files.items()})
+    build(tmp_path, tmp_path / "site", url := serve(tmp_path / "site"))
+    typed = "".join(f"&in.{name}=1.125" for name in ("preis", "satz", "frei", "wort", "zahl"))
+    page.goto(f"{url}#rollbook=1&widget=roller-kauf&seed=1&choices=&reading=2{typed}")
+    expect(page.locator(".rb-result")).to_have_text("1125.0 1.125 9/8 1.125 1125")
+
+    page.locator("[name=preis]").fill("2.000")
+    page.locator("[data-action=share]").click()
+    page.goto(page.locator(".rb-share input").first.input_value())
+    page.reload()
+    expect(page.locator(".rb-odds .rb-error")).to_contain_text("2000")

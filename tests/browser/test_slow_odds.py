@@ -13,7 +13,8 @@ from rollbook import rule
 from rollbook.core import progress
 
 @rule
-def volley(dice, shots: int = 1, effort: int = 0):
+def volley(dice, shots: int = 1, effort: int = 0, weight: int = 0):
+    sum(range(weight))
     if "Unseen" in type(dice).__name__:  # Only working out exact odds is slow.
         for _ in range(effort):
             progress.report("Counting")
@@ -86,6 +87,14 @@ def test_odds_that_must_be_exact_show_no_estimate_first(page, book, path):
     headline, _ = start(page, f"{book}{path}/", "300000")
     expect(headline).to_have_text("Chance of 0: 69.4%")
     assert not any("≈" in text for text in page.evaluate("headlines"))
+
+
+def test_a_rule_that_is_too_heavy_to_hurry_still_shows_an_estimate_first(page, book):
+    page.goto(book)
+    until(page, SNAPSHOT_IS_SAVED)
+    page.evaluate(f"document.querySelector('[name=effort]').value = {FOR_EVER}")
+    page.locator("[name=weight]").fill("1000000")
+    expect(page.locator(".rb-headline")).to_contain_text("from 30 rolls")
 
 
 def test_the_odds_come_all_the_same_where_no_second_worker_starts(page, book):

@@ -23,19 +23,20 @@ def at_pace(pace: str, answer: Callable[[], Reply]) -> Reply:
     """A reply that is `unfinished` has an estimate, or nothing. It is `cold` if exact odds are yet to load.
 
     `first` gives the whole answer if that is loaded and quick, and `again` loads it. `rough` does not try
-    for it. `estimated` makes a full estimate, for when the try has been stopped.
+    for it, and nor does `patient`, which makes the fewest rolls however long they take. `estimated` makes a
+    full estimate, for when the try has been stopped.
     """
     if pace == "estimated":
         return _estimated(answer, math.inf)
     is_cold = pace == "first" and "rollbook.exact" not in sys.modules
-    if pace != "rough" and not is_cold:
+    if pace in ("first", "again") and not is_cold:
         import rollbook.exact  # noqa: F401
 
         with suppress(progress.OutOfTime), progress.within(TRY_SECONDS):
             return answer()
-    reply = {}
+    reply, longest = {}, math.inf if pace == "patient" else LONGEST_SECONDS
     # A few rolls may miss what the question needs, so any error is left to the whole answer.
-    with suppress(progress.OutOfTime, RollbookError), progress.within(LONGEST_SECONDS):
+    with suppress(progress.OutOfTime, RollbookError), progress.within(longest):
         reply = _estimated(answer, time.monotonic() + ROLLING_SECONDS)
     return reply | {"unfinished": True, "cold": is_cold}
 

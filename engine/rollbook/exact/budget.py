@@ -8,6 +8,8 @@ from rollbook.core.errors import TooBig
 from rollbook.core.language import say
 
 FEWER_DICE = "Roll fewer or smaller dice, keep fewer of them, or ask fewer questions of one roll."
+_STRIDE = 250
+"""Branches between signs of life, at which a browser may break off to show an estimate."""
 
 
 class Overspent(TooBig):
@@ -20,7 +22,7 @@ class Budget:
     spent = 0.0
     doing = ""
     """What to tell whoever is waiting, if there is more to say than usual."""
-    _report_at = 5_000.0
+    _report_at = float(_STRIDE)
 
     def __init__(self, most: int = 0) -> None:
         self._most = most or limits.BRANCHES
@@ -32,7 +34,7 @@ class Budget:
     @contextmanager
     def waived(self) -> Iterator[None]:
         """Checking has an allowance of its own, so that it never decides whether odds are refused."""
-        saved, self.spent, self._report_at = (self.spent, self._report_at), 0, 5_000
+        saved, self.spent, self._report_at = (self.spent, self._report_at), 0, _STRIDE
         try:
             yield
         finally:
@@ -43,5 +45,5 @@ class Budget:
         if self.spent > self._report_at:
             if self.spent > self._most:
                 raise Overspent(f"These odds need more than {self._most:,} branches. {advice}".strip())
-            self._report_at = min(self.spent + 5_000, self._most)
+            self._report_at = min(self.spent + _STRIDE, self._most)
             progress.report(self.doing or say("Working out the odds"))

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, get_args
 
 from rollbook.book.form_values import as_text, filled, in_words, item_of, title_of
 from rollbook.book.html.markup import Html, join, tag
 from rollbook.core.entries import has_entries
 from rollbook.core.inputs import Input
-from rollbook.core.language import say
+from rollbook.core.language import chosen, say
 from rollbook.core.sheet import among
 from rollbook.core.showing import is_notes
 
@@ -65,7 +65,21 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
         return tag("label.rb-field.rb-notes", title, tag("textarea", "\n", text, name=name, rows=6), hint)
     wide = "" if field.kind in (float, Fraction) else ".rb-wide"
     box = tag("input", type="text", name=name, value=text, placeholder=suggestion, autocomplete="off")
-    return tag(f"label.rb-field{wide}", title, box, hint)
+    return tag(f"label.rb-field{wide}", title, box, hint, data_point=_point_in_old_links(field))
+
+
+def _point_in_old_links(field: Input) -> str | None:
+    """What the point in `1.125` means in a link from before that was refused. `links.js` spells it out."""
+    if chosen().get("group") != ".":
+        return None
+    kinds = [(item_of(field) or field).kind, *get_args(field.kind)]
+    return (
+        "thousands"
+        if any(k in (int, float, Fraction) for k in kinds)
+        else "decimal"
+        if Any in kinds
+        else None
+    )
 
 
 def search_box(field: Input) -> Html:

@@ -15,8 +15,11 @@ let status = first.status;
 const watchers = new Set();
 /** @type {WeakMap<Element, object>} What was last asked on each lane. */
 const latest = new WeakMap();
-/** @type {WeakSet<Element>} The lanes whose work the second worker has begun, and can go on from. */
-const slow = new WeakSet();
+/**
+ * The lanes whose work the second worker has begun, and can go on from. Even an estimate is slow for some.
+ * @type {WeakMap<Element, {canHurry: boolean}>}
+ */
+const slow = new WeakMap();
 
 for (const runner of [first, second]) runner.addEventListener("change", announce);
 
@@ -59,23 +62,24 @@ export async function askOdds(given, lane, early) {
   /** @param {Runner} runner @param {string} [pace] */
   const from = async (runner, pace) => isWanted() ? await runner.ask({ ...request, pace }, lane) : null;
   /** @param {string} pace */
-  const hurried = async (pace) => {
-    const found = await from(first, pace);
+  const hurried = async (pace, runner = first) => {
+    const found = await from(runner, pace);
     if (found?.unfinished && found.html && !rough && !isAnswered && isWanted()) early?.(rough = found);
     return found;
   };
 
-  const isSlow = slow.has(lane);
-  if (!isSlow) {
+  const known = slow.get(lane);
+  if (!known) {
     let found = await hurried("first");
     if (found?.cold) {
       if (!first.isWarm) await new Promise((go) => first.addEventListener("warm", go, { once: true }));
       found = await hurried("again");
     }
     if (!found?.unfinished) return isWanted() ? found : null;
-    slow.add(lane);
+    slow.set(lane, { canHurry: Boolean(rough) });
   }
-  const timer = setTimeout(() => isSlow && early && hurried("rough"), HEAD_START_MS);
+  if (early && !slow.get(lane)?.canHurry) await hurried("patient", second);
+  const timer = setTimeout(() => known?.canHurry && early && hurried("rough"), HEAD_START_MS);
   let found = await from(second);
   if (found?.unstarted) found = await from(first);
   // The try for exact odds may have taken too long, or too much memory.
