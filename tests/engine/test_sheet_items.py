@@ -299,10 +299,3 @@ def test_entries_are_picked_from_menus_in_the_editor_and_on_the_sheet(ask, editi
 )
 def test_markdown_in_a_field(text, html):
     assert markdown(text) == f'<div class="rb-prose">{html}</div>'
-
-
-def test_a_roller_of_one_of_our_games_offers_to_keep_only_a_character():
-    def roll(rule):
-        return answer({"ask": "roller.roll", "spec": {"rule": rule}, "inputs": {}, "seed": 1})["html"]
-
-    assert ("Keep this character" in roll("enlist"), "Keep this character" in roll("trek")) == (True, False)

@@ -81,9 +81,9 @@ def test_a_double_tap_makes_one_move(page, sheets_url):
     ada = Player(page, sheets_url + "starcluster/").make("Ada")
     ada.double_tap(ada.form("take-damage").locator("[type=submit]"))
     expect(ada.log).to_have_count(2)
-    ada.form("heal").locator("[type=submit]").evaluate(
-        "button => (button.click(), button.click())"
-    )  # Or a key.
+    heal = ada.form("heal").locator("[type=submit]")
+    heal.click(trial=True)  # It has just appeared.
+    heal.evaluate("button => (button.click(), button.click())")  # Or a key.
     ada.tap("Firearms", "Firearms+3")
     expect(ada.value("Constitution")).to_have_text("125 of 140")
 

@@ -36,11 +36,9 @@ def write_file(sheet: Sheet, character: Any, gone: Collection[Name] = ()) -> dic
 
 def offer_to_keep(result: Any) -> Html:
     """A button for a roller's result, if that is a sheet's character which can be saved."""
-    sheets, home = list(library.sheets.values()), library.home_of(type(result).__module__)
+    sheet = next((each for each in library.sheets.values() if type(result) is each.character), None)
     with suppress(RollbookError):
-        if home.startswith(library.GAMES):  # A game's sheet has its name.
-            sheets.append(library.find_sheet(home.rpartition(".")[2]))
-        if sheet := next((each for each in sheets if type(result) is each.character), None):
+        if sheet:
             file = json.dumps(write_file(sheet, result) | {"log": []})
             return button(sheet.worded(say("Keep this character")), "keep", data_file=file)
     return join()
