@@ -263,6 +263,7 @@ def test_a_book_lists_a_game_only_if_it_uses_it(rollbook, tmp_path):
     (tmp_path / "docs/a.md").write_text("[[chance trek: total > 3]]")
     assert [rule["name"] for rule in json.loads(rollbook("list", "--json").stdout)] == [
         "trek",
+        "trek-rolls-to-come",
         "trek-spend-after",
         "trek-with-point",
     ]

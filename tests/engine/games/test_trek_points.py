@@ -7,7 +7,15 @@ from itertools import combinations, product
 import pytest
 
 from rollbook import TypedDice
-from rollbook.games.trek import Grade, Result, Spend, trek, trek_spend_after, trek_with_point
+from rollbook.games.trek import (
+    Grade,
+    Result,
+    Spend,
+    trek,
+    trek_rolls_to_come,
+    trek_spend_after,
+    trek_with_point,
+)
 
 FACES = range(1, 7)
 
@@ -84,3 +92,17 @@ def test_the_player_may_refuse_the_best_play():
     nothing = [0]
     assert trek_spend_after(TypedDice("2 3 4"), 3, 2, 9) == Result(Grade.CRITICAL_SUCCESS, 9, 0, 1)
     assert trek_spend_after(TypedDice("2 3 4", [nothing]), 3, 2, 9) == Result(Grade.FAILURE, 7, 1, 0)
+
+
+def test_points_are_shared_among_rolls_to_come_as_well_as_they_can_be():
+    @cache
+    def chance(pool, keep, difficulty):
+        return average([[sum(sorted(t)[-keep:]) >= difficulty] for t in product(FACES, repeat=pool)])[0]
+
+    def successes(points, rolls):
+        buys = [(dice, kept) for dice in range(points + 1) for kept in range(points + 1 - dice)]
+        later = [successes(left, rolls - 1) if rolls > 1 else 0 for left in range(points + 1)]
+        ladder = range(4, 13, 2)
+        return sum(max(chance(2 + d, 2 + k, n) + later[points - d - k] for d, k in buys) for n in ladder) / 5
+
+    assert trek_rolls_to_come.odds(skill=2).mean() == successes(3, 3)

@@ -2,7 +2,7 @@
 
 from rollbook.games.trek.character import Approach, Approaches, Character, Key, Options, Secret, Skill
 from rollbook.games.trek.playing import SHEET
-from rollbook.games.trek.points import Spend, trek_spend_after, trek_with_point
+from rollbook.games.trek.points import Spend, trek_rolls_to_come, trek_spend_after, trek_with_point
 from rollbook.games.trek.roll import Grade, Result, trek
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Skill",
     "Spend",
     "trek",
+    "trek_rolls_to_come",
     "trek_spend_after",
     "trek_with_point",
 ]

@@ -1,10 +1,15 @@
 """What a character point buys, before the roll or, as an option, after it."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 from rollbook import Between, Dice, Ranked, Roll, rule
 from rollbook.games.trek.roll import Difficulty, Grade, Keep, Rating, Result, keep_dice, under_stress
+
+LADDER = (4, 6, 8, 10, 12)
+"""The difficulties from Easy to Heroic."""
+
+Points = Annotated[int, Between(0, 3), "Points to hand"]
 
 
 class Spend(Ranked):
@@ -55,43 +60,48 @@ def trek_with_point(
     return finish(dice, Throw(skill, approach, difficulty).buying(spend))
 
 
-@rule
+def priorities(result: Result) -> tuple[bool, bool, int]:
+    """Avoid failure, then seek a critical, then come out furthest ahead in points."""
+    profit = result.points_gained - result.points_spent
+    return result.grade is not Grade.FAILURE, result.grade is Grade.CRITICAL_SUCCESS, profit
+
+
+@rule(aim=priorities)
 def trek_spend_after(
     dice: Dice,
     skill: Rating = 4,
     approach: Keep = 2,
     difficulty: Difficulty = 7,
-    points: Annotated[int, Between(0, 3), "Points to hand"] = 1,
+    points: Points = 1,
     stress: Rating = 0,
     specialised: bool = False,
     fallout: Rating = 0,
 ) -> Result:
-    """See the dice first, then spend points one at a time. The odds assume best play."""
+    """See the dice first, then spend points one at a time. Best play seeks a success, then a critical, then
+    points."""
     throw = Throw(under_stress(skill, stress, specialised), approach - fallout, difficulty)
-    return look(dice, throw, points)
+    while throw.spent < points:
+        throw = replace(throw, hand=throw.roll(dice).faces())
+        if (spend := dice.choose(Spend, ask="Spend a point on")) is Spend.NOTHING:
+            break
+        throw = throw.buying(spend)
+    return finish(dice, throw)
 
 
-@rule
-def look(dice: Dice, throw: Throw, points: int) -> Result:
-    """Throw what is due, and think again while there are points left."""
-    if not points:
-        return finish(dice, throw)
-    return decide(dice, replace(throw, hand=throw.roll(dice).faces()), points)
-
-
-@rule
-def decide(dice: Dice, throw: Throw, points: int) -> Result:
-    def left_after(spend: Spend) -> int:
-        return 0 if spend is Spend.NOTHING else points - 1
-
-    def worth(spend: Spend) -> Any:
-        """Best play avoids failure, then seeks a critical, then comes out furthest ahead in points."""
-        odds = look.odds(throw=throw.buying(spend), points=left_after(spend))
-        return (
-            odds.chance(lambda result: result.grade is not Grade.FAILURE),
-            odds.chance(lambda result: result.grade is Grade.CRITICAL_SUCCESS),
-            odds.of(lambda result: result.points_gained - result.points_spent).mean(),
-        )
-
-    spend = dice.choose(Spend, prefer=worth, ask="Spend a point on")
-    return look(dice, throw.buying(spend), left_after(spend))
+@rule(aim="high")
+def trek_rolls_to_come(
+    dice: Dice,
+    skill: Rating = 3,
+    approach: Keep = 2,
+    points: Points = 3,
+    rolls: Annotated[int, Between(1, 5), "Rolls to come"] = 3,
+) -> int:
+    """Count the successes. You hear each difficulty, and then spend. New points are kept for another day."""
+    successes = 0
+    while rolls:
+        difficulty = dice.roll(1, LADDER, name="Difficulty").total()
+        spent = dice.choose(range(points + 1), ask="Points to spend")
+        more = dice.choose(range(spent + 1), ask="How many of them keep one more, and not add a die")
+        successes += dice.roll(skill + spent - more, 6).keep_highest(approach + more).total() >= difficulty
+        points, rolls = points - spent, rolls - 1
+    return successes
