@@ -93,6 +93,7 @@ nav:
           - manual/anydice.md
       - Rules:
           - manual/rules.md
+          - manual/best-play.md
           - manual/notation.md
           - manual/rollers.md
           - manual/data.md

@@ -14,7 +14,17 @@ from rollbook_site.contents import fence_requests
 
 Message = dict[str, Any]
 _FENCE = "fence.house-rules"
-_FOLLOWING = {"odds", "claim", "worked-example", "comparison", "roller", "sheet", "entries", "random-table"}
+_FOLLOWING = {
+    "odds",
+    "strategy",
+    "claim",
+    "worked-example",
+    "comparison",
+    "roller",
+    "sheet",
+    "entries",
+    "random-table",
+}
 
 
 def offering(sources: Iterable[str]) -> list[Any]:

@@ -13,6 +13,7 @@ from rollbook.core.values import shown
 
 _TIE = 1e-4
 """Bounds this close, in units of the last digit, are taken to be on the half that they straddle."""
+_MOST_DEFAULTS = 3
 
 
 class Figure(NamedTuple):
@@ -180,6 +181,21 @@ def _count(count: int) -> str:
     return numeral(f"{count:,}")
 
 
+def defaults(*every: Odds[Any]) -> str:
+    """The options that these odds take because nothing says which to."""
+    said = [
+        say("{ask}: {option}", ask=ask, option=taken) if ask else taken
+        for ask, option in dict.fromkeys(each for odds in every for each in odds.assumed)
+        for taken in [say("“{word}”", word=option) if option else say("the highest dice")]
+    ]
+    return "; ".join([*said[:_MOST_DEFAULTS], "…"] if said[_MOST_DEFAULTS:] else said)
+
+
+def assumed(*every: Odds[Any]) -> str:
+    taken = defaults(*every)
+    return taken and say("Nothing says how to choose, so this takes the default ({taken}).", taken=taken)
+
+
 def caveat(*every: Odds[Any], figures: Iterable[Figure] | None = None) -> str:
     """What these odds leave out, if anything. The margin is that of `figures`, or else of any chance."""
     exact = [odds for odds in every if not odds.rolls]
@@ -187,7 +203,7 @@ def caveat(*every: Odds[Any], figures: Iterable[Figure] | None = None) -> str:
     error = max((odds.error for odds in exact), default=0)
     if figures is None:
         figures = [chance_figure(odds, odds.rolls // 2) for odds in every if odds.rolls]
-    notes = [estimated(figures)]
+    notes = [assumed(*every), estimated(figures)]
     if tail:
         notes += [
             say("The dice can run on and on. What is rarer than 1 in {n} was not followed.", n=one_in(tail))

@@ -32,6 +32,14 @@ _OF_THE_RESULT = {
     "median": later("median result"),
     "of": later("odds of each result"),
 }
+_FOR_ITSELF = {
+    "high": later("{measure}, played to make it highest"),
+    "low": later("{measure}, played to make it lowest"),
+}
+_FOR_ITS_MEAN = {
+    "high": later("{measure}, played for the highest mean"),
+    "low": later("{measure}, played for the lowest mean"),
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,8 @@ class Measure:
     given: Test | None = None
     baseline: str = ""
     """In a reader's words, if each figure is a difference from one."""
+    aim: str = ""
+    """`high` or `low`, if the choices are made for it. A whole distribution's are made for its mean."""
 
     def __post_init__(self) -> None:
         self.conditions()
@@ -61,7 +71,8 @@ class Measure:
 
     def as_keys(self) -> dict[str, str]:
         """As a fence would ask for it."""
-        return {self.kind: self.subject} | ({"given": self.given.typed} if self.given else {})
+        others = {"given": self.given and self.given.typed, "aim": self.aim}
+        return {self.kind: self.subject} | {key: text for key, text in others.items() if text}
 
     def __str__(self) -> str:
         """In a reader's words."""
@@ -73,6 +84,8 @@ class Measure:
             text = say(_OF_A_FIELD[self.kind], field=field_words(self.subject))
         if self.given:
             text = say("{measure}, when {condition}", measure=text, condition=self.given)
+        if self.aim:
+            text = say((_FOR_ITS_MEAN if self.kind == "of" else _FOR_ITSELF)[self.aim], measure=text)
         if self.baseline and self.kind == "chance":
             return say("{measure}, in points above {baseline}", measure=text, baseline=self.baseline)
         return (

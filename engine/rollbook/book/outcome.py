@@ -1,10 +1,13 @@
 """Running a rule with a request's dice: a result, "I need these dice" or "I need this choice"."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import combinations, islice
 from typing import Any, Self
 
 from rollbook.book.steps import as_lines, how_many, sizes_of
+from rollbook.book.worths import Scale
 from rollbook.core import limits
 from rollbook.core.errors import RollbookError, clip, explain
 from rollbook.core.language import listed, numeral, say, say_count
@@ -15,6 +18,7 @@ from rollbook.rolling.faces import face_text, shows
 from rollbook.rolling.happenings import (
     BadAnswer,
     Choice,
+    NeedChoice,
     NeedDice,
     Pause,
     Rolled,
@@ -24,6 +28,7 @@ from rollbook.rolling.thrown import Thrown
 from rollbook.rolling.typed import TypedDice
 
 MOST_TYPED = 10 * limits.DRAWS
+_MOST_WAYS = 200
 
 
 @dataclass
@@ -35,6 +40,9 @@ class Outcome:
     need: str = ""
     paused: bool = False
     """Whether more dice wait on the last choice."""
+    is_slip: bool = False
+    """Whether what is needed is to mend a typed face. The choices so far still stand."""
+    scale: Scale = field(default_factory=Scale)
 
     @classmethod
     def of(
@@ -54,10 +62,15 @@ class Outcome:
                 given = ", ".join(f"{name}={label(value)}" for name, value in inputs.items())
                 faces = " ".join(outcome.faces()[-40:]) or "none yet"
                 raise explain(error, f"Inputs: {rule.name}({given})", f"Dice: {faces}") from None
+        # A sheet has one box of dice for every move, and some throw none.
+        is_typed = isinstance(dice, TypedDice) and (dice.used or "move" not in request)
+        if isinstance(dice, TypedDice) and is_typed and not dice.stopped and dice.faces[dice.used :]:
+            may_go_on = asking and _may_use_more(rule, inputs, request, len(outcome.faces()))
+            dice.stopped = NeedChoice() if may_go_on else BadAnswer(_spare(dice))
         if dice.stopped:
-            outcome._wait(dice.stopped)
-        elif isinstance(dice, TypedDice) and (dice.used or "move" not in request):
-            _refuse_spare(dice)  # A sheet has one box of dice for every move, and some throw none.
+            outcome._wait(dice.stopped, is_under_way=bool(request.get("choices")))
+        if rule.aim and _choices(dice):
+            outcome.scale = Scale.of(rule, inputs)
         mark_deciding(dice.asked)
         return outcome
 
@@ -70,13 +83,15 @@ class Outcome:
     def lines(self) -> list[str]:
         return as_lines(self.dice.events)
 
-    def _wait(self, stop: BaseException) -> None:
+    def _wait(self, stop: BaseException, is_under_way: bool) -> None:
         if isinstance(stop, NeedDice) and isinstance(self.dice, TypedDice):
             self.need = _more_dice(stop, self.dice)
         elif isinstance(stop, BadAnswer):
-            raise RollbookError(str(stop))
+            if not (is_under_way and isinstance(self.dice, TypedDice) and _choices(self.dice)):
+                raise RollbookError(str(stop))
+            self.need, self.is_slip = str(stop), True
         elif isinstance(stop, Pause):
-            choice = next(event for event in reversed(self.dice.events) if isinstance(event, Choice))
+            choice = _choices(self.dice)[-1]
             self.paused = len(choice.taken) in choice.sizes
             self.need = (
                 say("Make your choice to go on.")
@@ -93,6 +108,29 @@ class Outcome:
 
 def _throws(dice: Thrown) -> list[Rolled]:
     return [event for event in dice.events if isinstance(event, Rolled) and not event.is_result]
+
+
+def _choices(dice: Thrown) -> list[Choice]:
+    return [event for event in dice.events if isinstance(event, Choice)]
+
+
+def _may_use_more(
+    rule: Rule[..., Any], inputs: Mapping[str, Any], request: Mapping[str, Any], thrown: int
+) -> bool:
+    """Whether more dice might be thrown, if the choices that the reader has yet to make went another way."""
+    ways = [request.get("choices") or []]
+    for made in islice(ways, _MOST_WAYS):
+        dice = _dice_for({**request, "choices": made}, asking=True)
+        with suppress(Pause, Exception):
+            rule(dice, **inputs)
+        if dice.stopped or sum(len(throw.dice) for throw in _throws(dice)) > thrown:
+            return True
+        for choice in _choices(dice)[len(made) :][:1]:
+            answers = (
+                each for size in choice.sizes for each in combinations(range(len(choice.offered)), size)
+            )
+            ways += [[*made, list(each)] for each in islice(answers, _MOST_WAYS)]
+    return len(ways) > _MOST_WAYS
 
 
 def _dice_for(request: Mapping[str, Any], asking: bool) -> Thrown:
@@ -151,14 +189,11 @@ def _more_dice(need: NeedDice, dice: TypedDice) -> str:
     return f"{needed} {which}"
 
 
-def _refuse_spare(dice: TypedDice) -> None:
-    if spare := dice.faces[dice.used :]:
-        thrown = [how_many(throw, len(throw.dice)) for throw in _throws(dice)]
-        uses = listed(thrown) if 0 < len(thrown) < 5 else say_count("{count} die", "{count} dice", dice.read)
-        typed = dice.read + len(spare)
-        if any(throw.is_drawn for throw in _throws(dice)):
-            rest = repr(clip(" ".join(spare)))
-            raise RollbookError(say("This was settled before {rest}, so leave that out.", rest=rest))
-        raise RollbookError(
-            say("Too many dice: this roll uses {dice}, but {typed} were typed.", dice=uses, typed=typed)
-        )
+def _spare(dice: TypedDice) -> str:
+    spare = dice.faces[dice.used :]
+    if any(throw.is_drawn for throw in _throws(dice)):
+        return say("This was settled before {rest}, so leave that out.", rest=repr(clip(" ".join(spare))))
+    thrown = [how_many(throw, len(throw.dice)) for throw in _throws(dice)]
+    uses = listed(thrown) if 0 < len(thrown) < 5 else say_count("{count} die", "{count} dice", dice.read)
+    typed = dice.read + len(spare)
+    return say("Too many dice: this roll uses {dice}, but {typed} were typed.", dice=uses, typed=typed)

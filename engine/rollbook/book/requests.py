@@ -14,6 +14,7 @@ from rollbook.core.remembering import Shelf, remembering
 _HANDLERS = {
     "fence.odds": "odds.build",
     "fence.comparison": "odds.build_comparison",
+    "fence.strategy": "strategy.build",
     "fence.roller": "roller.build",
     "fence.sheet": "sheet.build",
     "fence.dice-calculator": "calculator.build",
@@ -52,6 +53,7 @@ _HANDLERS = {
     "sheet.preview": "sheet.preview",
     "sheet.edit": "editor.edit",
     "odds": "odds_command.odds",
+    "strategy": "strategy.command",
     "roll": "commands.roll",
     "list": "commands.rules",
 }

@@ -114,7 +114,10 @@ def as_lines(events: Sequence[Event]) -> list[str]:
             lines.append(f"{caption(event)}: {' '.join(faces)}")
         elif isinstance(event, Choice):
             taken = (event.offered[index] for index in event.taken)
-            lines.append(f"{event.ask}: {' '.join(face_text(e.face) if event.is_pick else e for e in taken)}")
+            text = " ".join(face_text(each.face) if event.is_pick else each for each in taken)
+            lines.append(
+                f"{event.ask}: {text if event.is_preferred else say('{taken} (by default)', taken=text)}"
+            )
         else:
             lines.append(event)
     return lines

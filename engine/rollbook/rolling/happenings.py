@@ -59,6 +59,8 @@ class Choice:
     """Whether anything says that `best` is. If not, it is only the first."""
     advice: Advice | None = None
     """Under an aim, what each option is worth. Those of a pick are hands."""
+    after: int = 0
+    """With typed dice, how many of their words had been read."""
 
 
 Event = Rolled | Choice | str

@@ -10,7 +10,7 @@ from rollbook.core.errors import clip
 from rollbook.core.language import say
 from rollbook.core.values import label
 from rollbook.rolling.faces import face_text, meant, shows
-from rollbook.rolling.happenings import BadAnswer, NeedDice, Rolled
+from rollbook.rolling.happenings import BadAnswer, Choice, NeedDice, Rolled
 from rollbook.rolling.thrown import Thrown
 
 _MOST_WORDS = 8
@@ -44,6 +44,10 @@ class TypedDice(Thrown):
         """How many faces the used words made."""
         self.open: list[int] = []
         """Of the dice that compound, the numbers of those whose next throw is yet to be typed."""
+
+    def _decide(self, choice: Choice) -> list[int]:
+        choice.after = self.used
+        return super()._decide(choice)
 
     def _fill(self, throw: Rolled, again: Again, face: Callable[[int], Any]) -> None:
         """A die that compounds may be typed whole, as 17 or 10+7. If not, its next throw comes last."""

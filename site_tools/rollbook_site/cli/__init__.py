@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from rollbook_site import process
 
-_MODULES = {"odds": "ask", "roll": "ask", "list": "ask"}
+_MODULES = {"odds": "ask", "strategy": "ask", "roll": "ask", "list": "ask"}
 """Any other command has a module of its own name."""
 
 

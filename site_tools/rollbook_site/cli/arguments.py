@@ -11,6 +11,8 @@ examples:
   rollbook odds starpool attribute=9 rank=3 --of quality
   rollbook odds starpool rank=0..5 --chance "grade >= success" --near 65%
   rollbook odds starpool --mean quality --set STARPOOL_PER_SUCCESS=8..12
+  rollbook odds pig-turn --mean --aim high
+  rollbook strategy pig-turn --mean --aim high --rows total=15..25
   rollbook roll trek skill=4 approach=2 difficulty=7 --dice 1,3,4,6
   rollbook list
   rollbook new my-game
@@ -20,6 +22,7 @@ Inside a book's folder, its own rules are offered."""
 
 _COMMANDS = {
     "odds": "show the odds of a rule or of dice notation, for one setting or many",
+    "strategy": "show the best option at a rule's choices, over one or two of its variables",
     "roll": "roll a rule or dice notation, or judge dice that you threw",
     "list": "list the rules, with their inputs",
     "tables": "list the book's tables, with how each was read or why it was left",
@@ -47,6 +50,12 @@ def _add_rule(command: argparse.ArgumentParser, inputs: str) -> None:
     command.add_argument("inputs", metavar="name=value", nargs="*", default=[], help=inputs)
 
 
+def _add_aim(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--aim", type=str.lower, choices=("high", "low"), help="make every choice for the best chance or mean"
+    )
+
+
 def _add_odds(odds: argparse.ArgumentParser) -> None:
     _add_rule(odds, "the rule's inputs; several values make a table: rank=0..5, rank=0,3,8 or system=all")
     measure = odds.add_mutually_exclusive_group()
@@ -55,6 +64,7 @@ def _add_odds(odds: argparse.ArgumentParser) -> None:
     for name in ("mean", "median"):
         measure.add_argument(f"--{name}", metavar="FIELD", nargs="?", const="", help=f"the {name} alone")
     odds.add_argument("--given", metavar="TEST", help="measure only the results that pass this")
+    _add_aim(odds)
     repeatable = {
         "--set": ("NAME=VALUE", None, "change a constant of the rules, or sweep it: PARTIAL=6..9"),
         "--versus": ("RULE", "", 'another rule or other settings, to show beside it: "attack skill=3"'),
@@ -75,6 +85,20 @@ def _add_odds(odds: argparse.ArgumentParser) -> None:
         form.add_argument(
             f"--{name}", dest="form", action="store_const", const=name, help=f"print {name.upper()}"
         )
+
+
+def _add_strategy(strategy: argparse.ArgumentParser) -> None:
+    _add_rule(strategy, "the rule's inputs")
+    strategy.add_argument("--rows", metavar="VARIABLE", required=True, help="total, or total=15..25")
+    strategy.add_argument("--columns", metavar="VARIABLE", help="a second one")
+    measure = strategy.add_mutually_exclusive_group()
+    measure.add_argument("--chance", metavar="TEST", help='what is played for: "result == yes"')
+    measure.add_argument("--mean", metavar="FIELD", nargs="?", const="", help="or a mean")
+    _add_aim(strategy)
+    for name, text in {"--at": "hold another variable fixed", "--set": "change a constant"}.items():
+        strategy.add_argument(name, metavar="NAME=VALUE", action="append", default=[], help=text)
+    strategy.add_argument("--ask", metavar="WORDS", help="only the choices whose 'ask' begins so")
+    strategy.add_argument("--worths", action="store_true", help="list each cell, with its options' worths")
 
 
 def _add_roll(roll: argparse.ArgumentParser) -> None:
@@ -120,6 +144,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     for command in commands.values():
         command.register("action", None, _Once)
     _add_odds(commands["odds"])
+    _add_strategy(commands["strategy"])
     _add_roll(commands["roll"])
     _add_diff(commands["diff"])
     _add_pdf(commands["pdf"])
@@ -128,7 +153,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     commands["words"].add_argument(
         "language", metavar="LANGUAGE", nargs="?", help="a code, such as es or pt-BR (default: the book's)"
     )
-    for name in ("roll", "list", "tables"):
+    for name in ("strategy", "roll", "list", "tables"):
         commands[name].add_argument("--json", action="store_true", help="print JSON")
     return parser, commands
 

@@ -1,4 +1,4 @@
-"""`rollbook odds`, `rollbook roll` and `rollbook list`."""
+"""`rollbook odds`, `rollbook strategy`, `rollbook roll` and `rollbook list`."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ from rollbook_site.rules import Rules
 
 BAR_WIDTH = 40
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_FENCE_KEYS = ("chance", "mean", "median", "of", "given", "exact", "estimate")
+_FENCE_KEYS = ("chance", "mean", "median", "of", "given", "aim", "exact", "estimate")
 _SET = "set "
 
 
@@ -82,13 +82,29 @@ def _csv(rows: list[dict[str, Any]]) -> str:
     return text.getvalue().removesuffix("\n")
 
 
-def run_odds(arguments: Namespace) -> str:
-    keys = {key: value for key in _FENCE_KEYS if (value := getattr(arguments, key)) is not None}
+def _keys(arguments: Namespace) -> dict[str, Any]:
+    """Options as a fence's keys. Constants go among the inputs."""
+    keys = {key: value for key in _FENCE_KEYS if (value := getattr(arguments, key, None)) is not None}
     for key in ("mean", "median"):
         if "=" in keys.get(key, ""):  # It named no field, and took the next input for one.
             arguments.inputs.append(keys[key])
             keys[key] = ""
     arguments.inputs += [_SET + word for word in arguments.set]
+    return keys
+
+
+def run_strategy(arguments: Namespace) -> str:
+    keys = _keys(arguments) | {"at": _settings(arguments.at), "ask": arguments.ask or ""}
+    for side in ("rows", "columns"):
+        if text := getattr(arguments, side):
+            keys[side] = _settings([text]) if "=" in text else text
+    asked = {"keys": keys, "json": arguments.json, "worths": arguments.worths}
+    reply = _ask(_request("strategy", arguments) | asked)
+    return json.dumps(reply["data"]) if arguments.json else "\n\n".join(map(_text, reply["parts"]))
+
+
+def run_odds(arguments: Namespace) -> str:
+    keys = _keys(arguments)
     if arguments.baseline:
         keys["baseline"] = "first" if arguments.baseline == ["first"] else _settings(arguments.baseline)
     versus = [
@@ -100,8 +116,8 @@ def run_odds(arguments: Namespace) -> str:
     reply = _ask(_request("odds", arguments) | asked)
     reason = reply.get("reason") and f"Why this is an estimate: {reply['reason']}"
     if arguments.form:
-        if reason:
-            print(reason, file=sys.stderr)
+        for remark in filter(None, [reply["assumed"], reason]):
+            print(remark, file=sys.stderr)
         return json.dumps(reply["data"]) if arguments.form == "json" else _csv(reply["data"])
     return "\n\n".join(map(_text, filter(None, [*reply["parts"], reason])))
 

@@ -85,7 +85,7 @@ def _stats(pairs: Iterable[tuple[str, str]]) -> Html:
     return tag("dl.rb-stats", items) if items else join()
 
 
-def distribution(odds: Odds[Any], field: str, title: str) -> Html:
+def distribution(odds: Odds[Any], field: str, title: str, play: str = "") -> Html:
     rows = worth_listing(odds)
     name = say("Result") if field == "result" else sentence(words(field))
     ordered = has_order([row.low for row in rows])
@@ -102,4 +102,6 @@ def distribution(odds: Odds[Any], field: str, title: str) -> Html:
             folded(_table(odds, listed, name, ordered, bars=False), title, len(listed)),
         )
     stats = _stats((term, figure.with_margin) for term, figure in summary(odds).items())
-    return frame(title, toolbar(ordered), body, stats, remark=caveat(odds), data_field=field)
+    return frame(
+        title, toolbar(ordered), body, stats, remark=f"{play} {caveat(odds)}".strip(), data_field=field
+    )

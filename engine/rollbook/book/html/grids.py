@@ -96,7 +96,9 @@ def grid(
     return frame(title, toolbar(views=False), drawn, remark=remark)
 
 
-def stacked(title: str, rows: Side, every: Sequence[Odds[Any] | None], tools: bool = True) -> Html:
+def stacked(
+    title: str, rows: Side, every: Sequence[Odds[Any] | None], tools: bool = True, play: str = ""
+) -> Html:
     """Numbers that are too many for a column each are shown by their summary alone."""
     found = [odds for odds in every if odds is not None]
     results, terms = compared(found, MOST_COLUMNS)
@@ -125,5 +127,5 @@ def stacked(title: str, rows: Side, every: Sequence[Odds[Any] | None], tools: bo
         tools and toolbar(len(views) > 1),
         bool(results) and charts.legend(list(map(shown, results)), "fill"),
         scroller(table(headings, map(drawn, rows.labels, every), "rb-table.rb-stacked"), title),
-        remark=caveat(*found),
+        remark=f"{play} {caveat(*found)}".strip(),
     )

@@ -5,7 +5,6 @@ from typing import Any
 
 from rollbook.book.html import forms
 from rollbook.book.html.markup import Html, button, join, tag
-from rollbook.book.widgets.sweep import SWEEP_KEYS
 from rollbook.core.language import say
 
 
@@ -55,7 +54,7 @@ def _question(example: str) -> Html:
             _field(say("Show"), _menu("measure", measures, "of")),
             _field(say("Of what"), _box("subject", "", "result >= 4")),
             _field(say("For each of"), _box("vary", "", example)),
-            "aim" in SWEEP_KEYS and _field(say("Choices are made"), _menu("aim", aims, "")),
+            _field(say("Choices are made"), _menu("aim", aims, "")),
             data_part="question",
         ),
         tag("div.rb-odds", data_part="answer"),

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from rollbook.book.html import advice
 from rollbook.book.html.dice import drawn
 from rollbook.book.html.markup import Html, join, tag, unseen
 from rollbook.book.steps import caption, in_short, sizes_of, steps, tallies
+from rollbook.book.worths import Scale
 from rollbook.core.language import numeral, say, say_count
 from rollbook.rolling.happenings import Choice, Event, Landed, Rolled
 
@@ -13,9 +15,9 @@ _MOST_UNSCROLLED = 8
 _MOST_TALLIES = 20
 
 
-def table_top(events: Sequence[Event], live: bool, notes: bool, paused: bool) -> Html:
+def table_top(events: Sequence[Event], live: bool, notes: bool, paused: bool, scale: Scale) -> Html:
     """`live` is whether choices can be changed, and `paused` whether more dice wait on the last."""
-    lines = list(_lines(events, live, notes, paused))
+    lines = list(_lines(events, live, notes, paused, scale))
     each_step = tag("ol.rb-events", lines) if lines else join()
     has_choice = any(isinstance(event, Choice) for event in events)  # It must not be scrolled out of sight.
     if len(lines) > _MOST_UNSCROLLED and not has_choice:
@@ -53,7 +55,7 @@ def _row(row: Rolled) -> Html:
     return tag("li", heading, tag("div.rb-dice", dice))
 
 
-def _lines(events: Sequence[Event], live: bool, notes: bool, paused: bool) -> Iterator[Html]:
+def _lines(events: Sequence[Event], live: bool, notes: bool, paused: bool, scale: Scale) -> Iterator[Html]:
     """Dice that are offered in a pick are drawn only there. A choice is final once more dice land."""
     throws = [event for event in events if isinstance(event, Rolled)]
     thrown = {die: throw for throw in throws for die in throw.dice}
@@ -68,7 +70,8 @@ def _lines(events: Sequence[Event], live: bool, notes: bool, paused: bool) -> It
     for step in steps(events):
         if isinstance(step, Choice):
             is_waiting = paused and step is choices[-1]
-            yield tag("li", _choice(step, earlier[:], thrown, live and len(earlier) >= final, is_waiting))
+            is_live = live and len(earlier) >= final
+            yield tag("li", _choice(step, earlier[:], thrown, is_live, is_waiting, scale))
             earlier.append(step.taken)
         elif isinstance(step, str):
             yield from [_note(step)] if notes and (left or not unshown) else []
@@ -94,7 +97,12 @@ def _throws(line: list[Rolled], wanted: set[Landed]) -> Iterator[Html]:
 
 
 def _choice(
-    choice: Choice, earlier: list[list[int]], thrown: dict[Landed, Rolled], live: bool, paused: bool
+    choice: Choice,
+    earlier: list[list[int]],
+    thrown: dict[Landed, Rolled],
+    live: bool,
+    paused: bool,
+    scale: Scale,
 ) -> Html:
     options = []
     for index, offered in enumerate(choice.offered):
@@ -104,7 +112,7 @@ def _choice(
             face = drawn(offered, throw, "counted" if taken else "not counted")
         if live:
             selector = "button.rb-pick" if choice.is_pick else "button.rb-button"
-            best = index in choice.best and tag("small", say("best"))
+            best = advice.marks(choice, index, scale)
             marks = {"data_key": f"choice-{len(earlier)}-{index}", "aria_pressed": str(taken).lower()}
             options.append(
                 tag(selector, face, best, type="button", data_action="choose", value=index, **marks)
@@ -130,8 +138,10 @@ def _choice(
         "div.rb-choice",
         tag("span.rb-ask", ask),
         tag("div.rb-dice", options),
+        live and advice.explained(choice, scale),
         role="group",
         aria_label=choice.ask,
         data_choice="several" if choice.is_pick and choice.sizes != (1,) else "one",
         data_earlier=earlier,
+        data_after=choice.after or None,
     )

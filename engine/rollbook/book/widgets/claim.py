@@ -194,7 +194,7 @@ def build(data: Any) -> Built:
         "div.rb-claim",
         tag("b", badge),
         " ",
-        tag("div", tag("p", says), " ", note(" ".join([*accounts, source]).strip())),
+        tag("div", tag("p", says), " ", note(" ".join(filter(None, [*accounts, swept.play, source])))),
         data_holds=label(bool(worst.verdict)),
     )
     figures = [figure.at(f"Claim: {says}", titled(about, measure)) for about, figure in cells]

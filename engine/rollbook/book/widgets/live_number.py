@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from rollbook.book.figures import Figure
+from rollbook.book.figures import Figure, defaults
 from rollbook.book.html.markup import Html, join, tag
 from rollbook.book.titles import titled
 from rollbook.book.widgets.spec import Built, Spec
 from rollbook.book.widgets.sweep import FIGURE_KEYS, sweep
-from rollbook.core.language import say_count
+from rollbook.core.language import say, say_count
+from rollbook.core.spelling import spelt
 
 
 def margin_hint(figure: Figure) -> Html:
@@ -26,8 +27,21 @@ def margin_hint(figure: Figure) -> Html:
     return tag("small.rb-hint", f" ({hint})")
 
 
+def _with_its_aim(spec: Spec) -> Spec:
+    """A mark has `aim=high` among its inputs. A rule's own input of that name comes first."""
+    given = dict(spec.mapping("with"))
+    if not (name := spelt("aim", given)) or spelt("aim", spec.rule().inputs):
+        return spec
+    return Spec(spec.data | {"aim": given.pop(name), "with": given}, *FIGURE_KEYS)
+
+
 def build(data: Any) -> Built:
-    swept = sweep(Spec(data, *FIGURE_KEYS))
+    swept = sweep(_with_its_aim(Spec(data, *FIGURE_KEYS)))
     figure, title = swept.figures()[0], titled(swept.points[0].about, swept.measure)
-    html = join(tag("span.rb-live-number", figure.text, title=title), margin_hint(figure))
+    taken = defaults(*swept.every_odds)
+    html = join(
+        tag("span.rb-live-number", figure.text, title=f"{title}. {swept.play}" if swept.play else title),
+        margin_hint(figure),
+        taken and tag("small.rb-hint", f" ({say('by default, {taken}', taken=taken)})"),
+    )
     return Built(html, [figure.at("In the text", title)])

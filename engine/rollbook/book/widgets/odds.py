@@ -72,8 +72,9 @@ def drawn(spec: Spec, title: str, swept: Sweep) -> Built:
     ]
     with at("of"):
         if not swept.rows.is_given and parts[0] is not None:
-            return Built(distribution(parts[0], swept.measure.field(swept.points[0].odds), title), figures)
-        return Built(grids.stacked(title, swept.rows, parts), figures)
+            field = swept.measure.field(swept.points[0].odds)
+            return Built(distribution(parts[0], field, title, swept.best_play), figures)
+        return Built(grids.stacked(title, swept.rows, parts, play=swept.best_play), figures)
 
 
 def _grid(spec: Spec, title: str, swept: Sweep) -> Built:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rollbook.book import library
 from rollbook.book.conditions import part_of
-from rollbook.book.figures import Figure
+from rollbook.book.figures import Figure, assumed
 from rollbook.book.measure import Measure
 from rollbook.book.titles import SET, describe, is_constant
 from rollbook.book.widgets.axes import combinations, rules_in, setting_at, span
@@ -21,6 +21,7 @@ from rollbook.notation import looks_like_notation
 from rollbook.tables.marks import asked
 
 _ONE_FIGURE = {"chance", "mean", "median"}
+_FOR_BEST_PLAY = "For best play, add --aim high or --aim low."
 
 
 def _is_swept(field: Input, text: str) -> bool:
@@ -150,4 +151,7 @@ def odds(request: dict[str, Any]) -> dict[str, Any]:
     else:
         found = _figures(swept, form, wanted)
     readings = "\n".join(filter(None, map(library.reading, rules_in(spec))))
-    return {"data": found} if form else {"parts": [readings, *found]}
+    advice = any(each.assumed for each in swept.every_odds) and _FOR_BEST_PLAY
+    if form:
+        return {"data": found, "assumed": assumed(*swept.every_odds)}
+    return {"parts": [readings, *found, advice]}

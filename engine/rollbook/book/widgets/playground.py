@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from rollbook.book import drafts, form_values, library
+from rollbook.book.aiming import BEST_PLAY
 from rollbook.book.best_odds import best_odds
 from rollbook.book.conditions import field_named, part_of
 from rollbook.book.excerpts import needed_for
@@ -140,6 +141,7 @@ def _view(request: dict[str, Any], reply: dict[str, Any]) -> None:
     found = trial.odds()
     with trial.draft.in_force():
         reply["odds"] = join(distribution(part_of(found, f), f, _title(f)) for f in _shown(trial.spec, found))
+        reply["odds"] += note(say(BEST_PLAY) if trial.rule.aim else "")
     reply["difference"] = _difference(trial, found)
 
 

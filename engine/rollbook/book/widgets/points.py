@@ -6,8 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rollbook.book import jobs, library
-from rollbook.book.best_odds import best_odds, manner_of, noted
+from rollbook.book.aiming import played_odds
+from rollbook.book.best_odds import manner_of, noted
 from rollbook.book.jobs import Job
+from rollbook.book.measure import Measure
 from rollbook.book.titles import SET, describe, input_at, is_constant
 from rollbook.book.widgets.spec import Spec, at
 from rollbook.core import progress
@@ -41,11 +43,14 @@ class Point(NamedTuple):
     def about(self) -> str:
         return describe(self.rule, self.settings)
 
+    def in_force(self) -> AbstractContextManager[None]:
+        return _within(self.variant)
+
     def read(self, name: str) -> Any:
         """The value that a setting stands for."""
         if name in self.constants:
             return self.constants[name]
-        with _within(self.variant):
+        with self.in_force():
             return input_at(self.changed_rule or self.rule, name).read(self.settings[name])
 
 
@@ -61,9 +66,9 @@ def _within(variant: "Variant | None") -> AbstractContextManager[None]:
 class Points:
     """Settings come from `under`, then the fence's `with`, then the cell, then `over`."""
 
-    def __init__(self, spec: Spec, under: dict[str, Any], over: dict[str, Any]) -> None:
+    def __init__(self, spec: Spec, measure: Measure, under: dict[str, Any], over: dict[str, Any]) -> None:
         self._spec, self._own, self._over = spec, spec.mapping("with"), over
-        self._manner = manner_of(spec)
+        self._measure, self._manner = measure, manner_of(spec)
         self._under = {n: value for n, value in under.items() if spelling(n) not in map(spelling, self._own)}
         self._variants: dict[frozenset[Any], Variant] = {}
         self._presets: dict[Rule[..., Any], dict[str, Input]] = {}
@@ -115,7 +120,7 @@ class Points:
             except RollbookError:
                 _blame(rule, inputs, cell)
                 raise
-        work = partial(best_odds, rule, values, self._manner, among)
+        work = partial(played_odds, rule, self._measure, values, self._manner, among)
         return Job(work, partial(_within, variant), (rule, values)), lambda odds: Point(
             own_rule, settings, values, variant.keeping(odds) if variant else odds, read, variant, rule
         )

@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from rollbook.book import form_values, library
+from rollbook.book.aiming import played
 from rollbook.book.best_odds import MANNER_KEYS
 from rollbook.book.example_dice import box_title, example_dice
 from rollbook.book.html import forms
 from rollbook.book.html.markup import Html, button, join, tag, widget
 from rollbook.book.titles import rule_title
-from rollbook.book.widgets.roller_odds import roller_odds, tapped
+from rollbook.book.widgets.roller_odds import aim_of, roller_odds, tapped
 from rollbook.book.widgets.saves import offer_to_keep, read_file
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.book.widgets.throw import throw
@@ -24,7 +25,7 @@ from rollbook.core.values import fields, label, words
 
 
 def _open(data: Any) -> tuple[Spec, Rule[..., Any], dict[str, Input]]:
-    spec = Spec(data, "rule", "with", "show", "of", "chance", *MANNER_KEYS, "title")
+    spec = Spec(data, "rule", "with", "show", "of", "chance", "aim", *MANNER_KEYS, "title")
     rule = spec.rule()
     inputs = spec.inputs(rule.inputs)
     for name, field in inputs.items():
@@ -127,7 +128,7 @@ def odds(request: dict[str, Any]) -> dict[str, Any]:
 def roll(request: dict[str, Any]) -> dict[str, Any]:
     spec, rule, inputs = _open(request["spec"])
     values = form_values.read(inputs, request["inputs"])
-    outcome = throw(rule, values, request)
+    outcome = throw(played(rule, aim_of(spec), values), values, request)
     marks = {} if outcome.need else {name: label(value) for name, value in fields(outcome.result).items()}
     changed = form_values.in_words(inputs, {n: v for n, v in values.items() if v != inputs[n].default})
     about = f"{_title(spec, rule)} ({changed})" if changed else _title(spec, rule)

@@ -9,24 +9,31 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
+from rollbook.book.aiming import BEST_PLAY
 from rollbook.book.best_odds import MANNER_KEYS
 from rollbook.book.conditions import field_named
-from rollbook.book.figures import Figure, caveat, difference, value_figure
+from rollbook.book.figures import Figure, assumed, caveat, difference, value_figure
 from rollbook.book.joining import Joined, Test, parse_test
 from rollbook.book.measure import NOTHING, Measure
 from rollbook.book.titles import describe, settings_title, titled, value_title
 from rollbook.book.widgets.axes import Axis, axis, check_size
 from rollbook.book.widgets.points import Cell, Point, Points
-from rollbook.book.widgets.spec import Spec, at
+from rollbook.book.widgets.spec import KeyedError, Spec, at
 from rollbook.core.errors import Refused, RollbookError
 from rollbook.core.language import say
 from rollbook.core.odds import Odds
 from rollbook.core.spelling import spelling
 
 MEASURES = ("chance", "mean", "median", "of")
-SWEEP_KEYS = ("rule", "with", "rows", "columns", *MEASURES, "given", *MANNER_KEYS, "baseline")
+SWEEP_KEYS = ("rule", "with", "rows", "columns", *MEASURES, "given", "aim", *MANNER_KEYS, "baseline")
 FIGURE_KEYS = tuple(key for key in SWEEP_KEYS if key != "of")
 """For a sweep that must have one figure in each cell."""
+
+_NOT_WITH_AN_AIM = {
+    "given": "a player could then gain by making that condition rare. Join the two tests with 'and'",
+    "median": "only a chance or a mean can be played for",
+    "estimate": "best play cannot be estimated",
+}
 
 
 @contextmanager
@@ -87,8 +94,23 @@ class Sweep(NamedTuple):
                 raise Refused(unseen if self.points[0].odds.rolls else never)
         return parts
 
+    @property
+    def every_odds(self) -> list[Odds[Any]]:
+        return [point.odds for point in (*self.points, *self.baselines)]
+
+    @property
+    def best_play(self) -> str:
+        """What the player is taken to know, if any choices are made for an aim."""
+        aims = [bool(self.measure.aim or point.rule.aim) for point in (*self.points, *self.baselines)]
+        return say(BEST_PLAY) if any(aims) else ""
+
+    @property
+    def play(self) -> str:
+        """All that is assumed about how the choices are made."""
+        return f"{self.best_play} {assumed(*self.every_odds)}".strip()
+
     def caveat(self, figures: list[Figure]) -> str:
-        return caveat(*(point.odds for point in (*self.points, *self.baselines)), figures=figures)
+        return f"{self.best_play} {caveat(*self.every_odds, figures=figures)}".strip()
 
 
 def measure_of(spec: Spec) -> Measure:
@@ -101,8 +123,18 @@ def measure_of(spec: Spec) -> Measure:
         given = parse_test(condition) if condition else None
     kind = kinds[0] if kinds else "of"
     subject = spec.text(kind, "")
+    aim = _aim_of(spec)
     with at(kind):
-        return Measure(kind, subject, given)
+        return Measure(kind, subject, given, aim=aim)
+
+
+def _aim_of(spec: Spec) -> str:
+    if "aim" not in spec:
+        return ""
+    for key, reason in _NOT_WITH_AN_AIM.items():
+        if key in spec and (key != "estimate" or spec.read(key, bool, False)):
+            raise KeyedError(f"An aim cannot go with '{key}': {reason}.", ("aim",))
+    return spec.one_of("aim", "high", "low")
 
 
 def sweep(
@@ -119,7 +151,7 @@ def sweep(
         with at("columns"):
             raise RollbookError("Say what each cell shows, with 'chance', 'mean' or 'median'.")
     _check_axes(spec, rows, columns)
-    asker = Points(spec, under or {}, over or {})
+    asker = Points(spec, measure, under or {}, over or {})
     cells = [{rows.key: row, columns.key: column} for row, column in product(rows.settings, columns.settings)]
     title, baselines = _baselines(spec, measure, rows, columns, cells)
     every = asker.at([*cells, *baselines], lambda odds: _check_fields(measure, odds) if checked else None)
@@ -129,7 +161,7 @@ def sweep(
             condition.check((point.rule, point.odds) for point in every)
     if measure.kind != "chance":
         with at(measure.kind):
-            measure = Measure(measure.kind, measure.subject or measure.field(points[0].odds), measure.given)
+            measure = replace(measure, subject=measure.subject or measure.field(points[0].odds))
     return Sweep(replace(measure, baseline=title), rows, columns, points, every[len(cells) :])
 
 

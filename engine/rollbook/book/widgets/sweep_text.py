@@ -38,8 +38,8 @@ def _chart(field: str, odds: Odds[Any]) -> Part:
 
 
 def charts_text(swept: Sweep, by_field: dict[str, Odds[Any]]) -> list[Part]:
-    title = swept.title if swept.measure.given else ""
-    return [title, *(_chart(*each) for each in by_field.items()), caveat(*by_field.values())]
+    title = swept.title if swept.measure.given or swept.measure.aim else ""
+    return [title, *(_chart(*each) for each in by_field.items()), swept.best_play, caveat(*by_field.values())]
 
 
 def stacked_text(swept: Sweep, every: list[Odds[Any] | None]) -> list[Part]:
@@ -53,4 +53,4 @@ def stacked_text(swept: Sweep, every: list[Odds[Any] | None]) -> list[Part]:
         figures = [chance_figure(odds, row.exactly, 2) for row in (tallies(odds, results) if results else ())]
         figures += summary(odds).values() if terms else ()
         grid.append([name, *(figure.with_margin for figure in figures)])
-    return [swept.title, {"grid": grid}, caveat(*found)]
+    return [swept.title, {"grid": grid}, swept.best_play, caveat(*found)]

@@ -14,8 +14,9 @@ from rollbook.rolling.happenings import NeedChoice
 class Drawn(Outcome):
     def html(self, verdict: Html | None = None, live: bool = True, notes: bool = True) -> Html:
         """`verdict` stands in place of the rule's own result."""
-        verdict = tag("p.rb-need", self.need) if self.need else verdict or result(self.result)
-        return join(verdict, table_top(self.dice.events, live, notes, self.paused))
+        need = "p.rb-need.rb-error" if self.is_slip else "p.rb-need"
+        verdict = tag(need, self.need) if self.need else verdict or result(self.result)
+        return join(verdict, table_top(self.dice.events, live, notes, self.paused, self.scale))
 
     def reply(
         self, text: str | None = None, notes: bool = True, verdict: Html | None = None

@@ -21,7 +21,7 @@ const ATTRIBUTES = new Map([
     "aria-label aria-hidden aria-pressed data-key data-choice data-earlier data-face data-state data-exploded",
     "data-field data-value data-low data-high data-view data-only data-v data-margin data-rule",
   ].join(" ").split(" ").map((name) => /** @type {[string, RegExp]} */ ([name, TEXT])),
-  ...["cx", "cy", "r", "colspan", "data-step"].map((
+  ...["cx", "cy", "r", "colspan", "data-step", "data-after"].map((
     name,
   ) => /** @type {[string, RegExp]} */ ([name, NUMBER])),
   ["class", /^rb-[\w-]+( rb-[\w-]+)*$/],

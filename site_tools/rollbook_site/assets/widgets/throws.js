@@ -7,15 +7,18 @@ import { all, one } from "../page/dom.js";
 /**
  * The faces in a widget's box for real dice or, if it is empty, a new seed.
  * @param {Element} widget
- * @param {Source} [unfinished] A roll that was short of dice. More faces carry it on, with its choices.
+ * @param {Source} [unfinished] A roll that was short of dice. More faces or mended ones carry it on, with the
+ * choices that were made before the first face that has changed.
  * @returns {Source}
  */
 export function newSource(widget, unfinished) {
   const dice = one(widget, "[data-dice]")?.value.trim();
   if (!dice) return { seed: crypto.getRandomValues(new Uint32Array(1))[0] };
-  return unfinished?.dice && dice.startsWith(unfinished.dice)
-    ? { dice, choices: unfinished.choices }
-    : { dice };
+  const [now, before] = [dice, unfinished?.dice ?? ""].map((text) => text.match(/[^\s,;]+/g) ?? []);
+  const same = [...before, ""].findIndex((word, at) => word !== now[at]);
+  if (!same) return { dice };
+  const stand = all(widget, "[data-choice]").filter((choice) => +(choice.dataset.after ?? 0) <= same);
+  return { dice, choices: unfinished?.choices?.slice(0, stand.length) };
 }
 
 /**
