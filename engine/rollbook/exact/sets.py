@@ -11,11 +11,13 @@ from typing import Any
 from rollbook.core.errors import Place
 from rollbook.core.values import in_order
 
-ORDERS: tuple[Callable[[list[Any]], list[Any]], ...] = (
-    lambda members: members,
-    lambda members: members[::-1],
-    lambda members: members[1:] + members[:1],
+ORDERS: tuple[Callable[[list[Any], list[Any]], list[Any]], ...] = (
+    lambda ranked, own: ranked,
+    lambda ranked, own: ranked[::-1],
+    lambda ranked, own: ranked[1:] + ranked[:1],
+    lambda ranked, own: own if set(map(type, own)) == {int} else ranked[2:] + ranked[:2],
 )
+"""Each is given the members from the lowest up, and in Python's order, which is fixed only for numbers."""
 
 
 @dataclass
@@ -33,14 +35,12 @@ TRIAL: ContextVar[Trial | None] = ContextVar("trial", default=None)
 
 
 def _in_order(members: Iterator[Any], is_popped: bool = False) -> list[Any]:
-    listed, trial = in_order(members), TRIAL.get()
+    listed, trial = list(in_order(own := list(members))), TRIAL.get()
     if not trial or len(listed) < 2 or (not is_popped and all(type(n) is int and 0 <= n < 8 for n in listed)):
-        return list(
-            listed
-        )  # Python always has such small numbers in order, but pops on from the last that it did.
+        return listed  # Python has such small numbers in order, but pops on from the last that it did.
     trial.has_words |= set(map(type, listed)) != {int}
     trial.read_at = trial.read_at or trial.made_at
-    return ORDERS[trial.order](list(listed))
+    return ORDERS[trial.order](listed, own)
 
 
 class LooseSet(set[Any]):
@@ -60,6 +60,9 @@ class LooseSet(set[Any]):
 class LooseFrozenSet(frozenset[Any]):
     def __iter__(self) -> Iterator[Any]:
         return iter(_in_order(super().__iter__()))
+
+    def __repr__(self) -> str:
+        return f"frozenset({{{repr(list(self))[1:-1]}}})" if self else "frozenset()"
 
 
 def loosened(members: Any, *place: Any) -> Any:

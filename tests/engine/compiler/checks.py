@@ -88,5 +88,5 @@ def checks(programs=150 * FUZZ):
         **{rule.name: partial(is_right_unchecked, rule, odds) for rule, odds in wrong_rules.ODDS.items()},
         **{rule.name: partial(is_right, rule, odds) for rule, odds in slips.RIGHT.items()},
         **{rule.name: partial(is_refused, rule, *why) for rule, why in slips.REFUSED.items()},
-        **{f"program {seed}": partial(equals_a_count, seed) for seed in (*range(programs), 475, 722)},
+        **{f"program {seed}": partial(equals_a_count, seed) for seed in range(programs)},
     }

@@ -1,7 +1,9 @@
 """Seeded programs that mix all that a rule may use, with few enough dice to list every throw."""
 
+import ast
 import linecache
 import random
+import re
 
 from engine.every_throw import count_every_throw
 from rollbook import rule
@@ -51,7 +53,66 @@ def stream(dice, n):
 
 def top(items, n):
     return sum(sorted(items, reverse=True)[:n])
+
+@dataclass
+class Unit:
+    hp: int
+    speed: int = 0
+
+def hurt(unit, amount):
+    unit.hp -= amount
+    return unit.hp <= 0
+
+def push(items, item):
+    items += [item]
+    return items
+
+class Purse:
+    gold = 0
+    def __iadd__(self, coins):
+        self.gold += coins
+        return self
+
+class Hand(list):
+    worth = 0
+    def append(self, card):
+        super().append(card)
+        self.worth += card
+
+class Ledger(dict):
+    def __missing__(self, key):
+        return len(self)
+
+class Pair(tuple):
+    marks = 0
+
+class Hero:
+    def __init__(self):
+        self.log = [1]
+    def roll(self, dice, sides, name=""):
+        self.log.append(len(name) + dice.roll(1, sides).total())
+        return self
+    def note(self, text):
+        self.log.append(int(text))
+    def get(self, *_):
+        return self.log.pop() if self.log[1:] else 0
+    def count(self, face):
+        self.log.append(face)
+        return self.log[-2]
+    def total(self):
+        return self.log[-1]
 """
+SHADOWS = [
+    "def sum(items):\n    return [*items, 0][0] * 2",
+    "def len(items):\n    return 1 + [*items][:1].count(1)",
+    "def max(first, *others, default=0):\n    return others[0] if others else [default, *first][-1]",
+    "def range(*bounds):\n    return [1, 0, 1][: bounds[-1]]",
+    "def list(items):\n    return items if type(items) is type([]) else [*items]",
+    "def sorted(items, reverse=False):\n    return items if type(items) is type([]) else [*items]",
+    "def Counter(items):\n    return dict(enumerate(items))",
+]
+"""Each sees an order, or keeps a list, where Python's own would not. It goes in the module, or in the rule."""
+
 SETUP = [
     "a = dice.roll(1, 2).total()",
     "b = c = 1",
@@ -67,6 +128,11 @@ SETUP = [
     "def bump(by):\n    nonlocal c\n    c += by\n    return c + dice.roll(1, 2).count(1)",
     "later = lambda: b",
     "lazy = stream(dice, 2)",
+    "orc = foe = Unit(3, a)",
+    "purse = Purse()",
+    "hand, ledger, pair = Hand(), Ledger(), Pair((1, 2))",
+    "hero = Hero()",
+    "def up():\n    nonlocal b\n    b += 1\ndef down():\n    ys.append(1)\nact, acts = up, [down]",
 ]
 PLAIN = [
     "a",
@@ -254,6 +320,66 @@ OF_A_LIST = [each for each in SIMPLE if "zs" in each] + [
 """A third of the programs use only these, since a list is merged only if all that reads it is understood."""
 
 
+OF_DISGUISES = [
+    # Aliases.
+    "pile = zs if {x} > 1 else ys\npile += [{y}]",
+    "hook = [{l}.append]\n{l}.append({x})\nhook[0]({y})",
+    "acts.append(partial({l}.append, 1))",
+    "foe = Unit({x}) if {y} > 1 else orc",
+    "coins = purse\nfor _ in range(2):\n    coins += {x}",
+    "purse += {x}",
+    "ys = list(zs)\nys.append({x})",
+    "zs = sorted(ys)\nzs.append({x})",
+    # Helpers that change their arguments, and results that no one uses.
+    "hurt(foe, {x})",
+    "dead = hurt(orc, {x})",
+    "if hurt(foe, {x}):\n    dice.note('down')",
+    "dice.note(f'{{hurt(orc, {w})}} {{hero.get()}}')",
+    "push({l}, {x})",
+    "ys = push(zs, {x})",
+    "[hurt(orc, z) for z in zs]",
+    "any(hurt(foe, {x}) for _ in range(2))",
+    # Local functions as values.
+    "act = up if {x} > 1 else down",
+    "act()",
+    "if act not in acts:\n    acts.append(act)",
+    "for each in acts:\n    each()\n    n += {x}",
+    # Subclasses of containers.
+    "hand.append({x})",
+    "ledger[{x} % 2] += 1",
+    "pair.marks += {x}",
+    "zs = hand",
+    # An author's own methods, with the names of ours.
+    "n += hero.roll(dice, 2, name=f'{{n}}').total()",
+    "{v} = hero.roll(dice, 2).count({w})",
+    "n += 1\nhero.note(f'{{n}}')",
+    "{v} = hero.get(1, 0) + hero.count({x})",
+    "{v} = dice.choose([hero]).total()",
+    "{v} = dice.pick(dice.roll(2, 2), 1).count(2)",
+    # Notes and names that show a counter.
+    "n += 1\ndice.note(f'Round {{n}}')",
+    "n = n + {w} - a\n{v} += dice.roll(1, 2, name=f'{{n}} of {{b}}').total()",
+    "try:\n    n = n + 1 + 2 // (a - 1)\nexcept ZeroDivisionError:\n    dice.note(f'{{n}}')",
+    "for _ in range(2):\n    n += {x}\n    dice.note(f'{{n}}')",
+    # A field that is finished with before a loop, or seems to be.
+    "orc.speed = {x}\nb = orc.speed % 2\nwhile 0 < orc.hp < 4:\n    orc.hp -= dice.roll(1, 2).total()",
+    "c = foe.speed\nwhile 0 < foe.hp < 4:\n    n += 1\n    hurt(foe, dice.roll(1, 2).total())",
+]
+DISGUISED_ENDINGS = [
+    "n",
+    "a, b, c",
+    "sum(zs), len(ys)",
+    "max(ys, default=0)",
+    "orc.hp, foe.hp",
+    "str(orc), orc == foe",
+    "purse.gold",
+    "hand.worth, sum(ledger.values()), pair.marks",
+    "hero.log",
+    "act == up, len(acts)",
+]
+"""Another third are made of what only looks like something that a pass knows."""
+
+
 def indented(text, times=1):
     return "\n".join("    " * times + line for line in text.splitlines())
 
@@ -277,6 +403,7 @@ class Writer(dict):
             "v": "abc",
             "w": ["1", "2", "b", "n"],
             "i": "ib",
+            "l": ["ys", "zs"],
             "f": ["sum", "max", "min", "any", "all"],
             "count": ["2", "a % 3", "1, 3"],
         }
@@ -301,30 +428,45 @@ def load(source, name):
     return scope
 
 
+def needed_by(body):
+    """The lines of `SETUP` that give a value to some name in it."""
+    words, lines = {"a", "b", "c", *re.findall(r"\w+", body)}, []
+    for line in reversed(SETUP):
+        nodes = list(ast.walk(ast.parse(line)))
+        stored = {each.id for each in nodes if type(each) is ast.Name and type(each.ctx) is ast.Store}
+        defined = {each.name for each in nodes if type(each) is ast.FunctionDef}
+        if words & ((stored - {"b", "c"} if defined else stored) | defined):
+            words.update(re.findall(r"\w+", line))
+            lines.insert(0, line)
+    return lines
+
+
 def program(seed):
     """A rule, its text, and its odds by a count of every throw."""
     chance = random.Random(seed)
     for attempt in range(1_000):
-        if seed % 3:
+        if seed % 3 == 1:
             body, endings = Writer(chance, 2).block(4), chance.sample(ENDINGS, 3)
+        elif seed % 3 == 2:
+            lines = chance.choices(OF_DISGUISES * 3 + OF_A_LIST, k=4)
+            lines = [each.format_map(Writer(chance, 0, nesting=1)) for each in lines]
+            if chance.random() < 0.5:
+                lines[1:3] = ["for _ in range(2):", *map(indented, lines[1:3])]
+            body, endings = "\n".join(lines), chance.sample(DISGUISED_ENDINGS, 5)
         else:
             lines = [each.format_map(Writer(chance, 0, nesting=1)) for each in chance.choices(OF_A_LIST, k=5)]
             body, endings = "\n".join(lines), ["a, b, c, n", chance.choice(ENDINGS[-13:])]
         body += f"\nreturn {', '.join(endings)}"
         if chance.random() < 0.5 or "Oops" in body or "fill" in body:
             body = f"try:\n{indented(body)}\nexcept Oops as oops:\n    return oops.value, {chance.choice(ENDINGS)}"
-        words = set("".join(c if c.isalnum() else " " for c in body).split()) | {"a", "b", "c"}
-        setup = [
-            line
-            for line in SETUP
-            if words
-            & set(line.replace("def ", "").replace(",", "").replace("(", " =").rpartition("=")[0].split()[:3])
-        ]
-        source = f"def program(dice):\n{indented(chr(10).join([*setup, body]))}\n"
+        shadow = chance.choice(SHADOWS) if chance.random() < 0.3 else ""
+        outer, inner = chance.sample([shadow, ""], 2)
+        text = indented("\n".join(filter(None, [inner, *needed_by(body), body])))
+        source = f"{outer}\ndef program(dice):\n{text}\n"
         try:
             made = rule(load(PRELUDE + source, f"<program {seed}.{attempt}>")["program"])
             expected = count_every_throw(made, most_dice=8, most_runs=700)
-        except SyntaxError:  # Such as `:=` where Python does not allow it.
+        except (SyntaxError, IndexError):  # Such as `:=` where Python does not allow it.
             continue
         if sum(expected.values()) == 1 and len(expected) > 1:
             return made, source, expected

@@ -13,7 +13,7 @@ from rollbook.core.values import Ranked, label
 from rollbook.exact.guarding.traits import traits_of
 from rollbook.exact.lowering import runtime
 from rollbook.exact.lowering.preparing import prepared
-from rollbook.exact.lowering.source import adopt, codes_in, nonlocals_in, source_of
+from rollbook.exact.lowering.source import adopt, codes_in, source_of
 from rollbook.exact.lowering.syntax import MARK, Function, bare, built, call, ours, walk
 
 
@@ -99,5 +99,5 @@ def _guarded(
     if not made:
         return None
     [new] = built([tree], code, code.co_freevars, {MARK: runtime})
-    adopt(codes_in(new), [tree], shared | nonlocals_in(tree))
+    adopt(codes_in(new), [tree], shared)
     return new if new.co_freevars == code.co_freevars else None

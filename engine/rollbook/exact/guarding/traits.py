@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rollbook.exact.lowering.names import mentions, parameter_names
-from rollbook.exact.lowering.syntax import Function, parents, walk
+from rollbook.exact.lowering.syntax import Function, parents, walk, within
 from rollbook.exact.reductions.fields import fields_read
 
 
@@ -21,6 +21,8 @@ class Traits(NamedTuple):
     is_setting: bool
     """Whether it writes a set."""
     fields_read: set[str]
+    raises_again: bool
+    """Whether it has a bare `raise` for an error that some other function is handling."""
 
 
 @lru_cache(maxsize=4096)
@@ -45,6 +47,7 @@ def traits_of(function: Function) -> Traits:
         [(left, right) for left, right in compared],
         not {ast.Set, ast.SetComp}.isdisjoint(map(type, nodes)) or bool({"set", "frozenset"} & lines.keys()),
         fields_read(nodes),
+        any(type(node) is ast.Raise and not node.exc for node in within(function, [ast.ExceptHandler])),
     )
 
 

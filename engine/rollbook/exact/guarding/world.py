@@ -27,6 +27,7 @@ _LEAVES = frozenset([int, str, bool, float, type(None), range])
 _CACHED = type(cache(abs))
 _PRYING = frozenset(["__dict__", "__post_init__", "__setattr__", "is_", "is_not", "vars"])
 """With these, code can tell equal values apart, or change a frozen one."""
+_CONTEXTS = ("__context__", "exc_info", "exception", "format_exc", "print_exc")
 _MAKING = ("__init__", "__post_init__")
 _CONTAINERS = (list, dict, set, deque, bytearray)
 
@@ -56,6 +57,7 @@ class World:
         self.fields_read: set[str] = set()
         """By any function but the rule's own."""
         self._root = root
+        self._raises_again = False
         self._unread: list[dict[str, Any]] = []
         """The members of each class and module that no code has named so far."""
         self._memos: dict[int, FunctionType] = {}
@@ -64,7 +66,7 @@ class World:
     @property
     def reads_contexts(self) -> bool:
         """A lowered handler no longer runs inside its `except`, and only this could tell."""
-        return not self.names.isdisjoint(("__context__", "exc_info"))
+        return self._raises_again or not self.names.isdisjoint(_CONTEXTS)
 
     def admit(self, value: Any, title: str = "") -> None:
         if id(value) not in self.outliving:
@@ -126,7 +128,7 @@ class World:
             self.outliving[id(fields)] = fields
             if not is_frozen(kind) or self.by_identity:
                 self.watch.add_object(value, slots, title)
-            parts += [each for name, each in fields.items() if not _is_pythons(name) or name == "_value_"]
+            parts += [each for name, each in fields.items() if not is_pythons(name) or name == "_value_"]
             parts += [getattr(value, name, None) for name in slots]
         return parts
 
@@ -135,12 +137,12 @@ class World:
         if not is_authors(home.__module__ if is_class else home.__name__):
             return []
         self.watch.add_home(home)
-        self._unread.append({name: each for name, each in vars(home).items() if not _is_pythons(name)})
+        self._unread.append({name: each for name, each in vars(home).items() if not is_pythons(name)})
         if not is_class:
             return []
         if issubclass(home, Enum):
             self.guards.add_enum(home)
-        special = [each for n, each in vars(home).items() if _is_pythons(n) and type(each) is FunctionType]
+        special = [each for n, each in vars(home).items() if is_pythons(n) and type(each) is FunctionType]
         return [*home.__bases__, *(each for each in special if is_lowerable(each) and source_of(each).node)]
 
     def _function(self, function: FunctionType) -> list[Any]:
@@ -171,6 +173,7 @@ class World:
         if node := source_of(function).node:
             traits = traits_of(node)
             lines, stored = traits.lines, traits.stored
+            self._raises_again |= traits.raises_again
             is_strict = not all(any(_is_unique(side, home) for side in pair) for pair in traits.compared)
             self.fields_read |= traits.fields_read if function is not self._root else set()
             if is_authors(home.get("__name__", "")):
@@ -215,7 +218,7 @@ def _cached(function: Any) -> tuple[Any, ...]:
     return (*index.values(), *(each for each in parts if each is not index))
 
 
-def _is_pythons(name: str) -> bool:
+def is_pythons(name: str) -> bool:
     return name.startswith("_") and name.endswith("_")
 
 

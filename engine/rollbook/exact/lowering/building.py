@@ -58,7 +58,7 @@ class Builder:
         given = [*parameter_names(tree.args), *context.code.co_freevars]
         used = mentions(tree.body)
         self.form = Form(self.block, given, {*given, *[each.name for each in used if each.binds]}, {})
-        self.read = {each.name for each in used if each.reads}
+        self.read = {*shared, *[each.name for each in used if each.reads]}
         self._nodes = nodes = walk(ast.Module(tree.body, []))
         self._bound = self.form.variables | {
             getattr(each, "arg", None) or getattr(each, "id", "")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rollbook.exact.lowering.building import Builder, pythons
-from rollbook.exact.lowering.hints import QUESTIONS
+from rollbook.exact.lowering.hints import LEADING, QUESTIONS
 from rollbook.exact.lowering.loops import Loops
 from rollbook.exact.lowering.runtime import chain_of
 from rollbook.exact.lowering.syntax import LOAD, assign, call, changed, copied, name, ours
@@ -124,7 +124,7 @@ class Expressions:
             calls.insert(0, subject)
             subject = subject.func.value  # type: ignore[assignment]
         methods = [each.func.attr for each in calls]
-        if len(calls) < 2 or methods[-1] not in QUESTIONS or QUESTIONS.intersection(methods[:-1]):
+        if len(calls) < 2 or methods[-1] not in QUESTIONS or not LEADING.issuperset(methods[:-1]):
             return None
         first, *later = ([*each.args, *[named.value for named in each.keywords]] for each in calls)
         parts = [part for each in later for part in each]

@@ -15,15 +15,18 @@ from rollbook.core.errors import is_authors
 from rollbook.core.rule import Rule
 from rollbook.exact.lowering.source import codes_in, is_lowerable
 
+_VIEWS = {"drop_highest", "drop_lowest", "keep_highest", "keep_lowest", "only", "without"}
 QUESTIONS = frozenset(["beats", "count", "faces", "highest", "lowest", "sets", "total"])
+LEADING = frozenset(["draw", "roll", "shuffle", *_VIEWS])
+"""The methods of ours that lead up to a question. None of them asks one that is answered to the rule."""
+
 CHOICES = frozenset(["choose", "pick"])
 ASKING = QUESTIONS | {"_combine", "_take_turns", "pick"}
 """The engine's own functions that end with one question, and give its answer."""
 
 _SIGNS = (ASKING - {"count"}) | CHOICES | {"__init__", "dice", "draw", "roll"}
 _QUIET = {name for kind in (list, dict, set, str) for name in dir(kind)} - {"__init__", "count"}
-_QUIET |= {"drop_highest", "drop_lowest", "keep_highest", "keep_lowest", "only", "without"}
-_QUIET |= {"chance", "given", "mean", "median", "most_common", "odds", "of"}
+_QUIET |= _VIEWS | {"chance", "given", "mean", "median", "most_common", "odds", "of"}
 _THROWING = frozenset(["draw", "note", "roll", "shuffle"])
 _UNKNOWN: Any = object()
 _SUSPENDING: Cache[tuple[bool, object]] = Cache(20_000)

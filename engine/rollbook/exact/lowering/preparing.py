@@ -18,7 +18,7 @@ def prepared(function: Function, title: str) -> ast.FunctionDef | None:
     owners, first = re.findall(r"_*(\w+)\.(?!<locals>)", title), parameter_names(tree.args)[:1]
     for node in within(ast.Module(tree.body, [])):
         for field in ("body", "orelse"):
-            if type(block := getattr(node, field, None)) is list:
+            if type(block := getattr(node, field, None)) is list and type(node) is not ast.ClassDef:
                 block[:] = [each for statement in block for each in _one_by_one(statement)]
         match node:
             case ast.Call(ast.Name("super"), []) if first:
@@ -29,8 +29,10 @@ def prepared(function: Function, title: str) -> ast.FunctionDef | None:
 
 
 def _one_by_one(statement: ast.stmt) -> list[ast.stmt]:
-    """`total, rolls = 0, []` as two statements. Nothing could tell, where the values are written out."""
+    """`rolls: list[int] = []` as a plain assignment, and `total, rolls = 0, []` as two."""
     match statement:
+        case ast.AnnAssign(ast.Name() as target, _, ast.expr() as value):
+            return [ast.copy_location(assign(target, value), statement)]
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
             is_written = all(type(part) in (ast.Constant, ast.List) for each in values for part in walk(each))
             if is_written and all(type(each) is ast.Name for each in targets):

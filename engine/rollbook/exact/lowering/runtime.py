@@ -53,6 +53,11 @@ class Guarded(Token):
         self.shortcut = shortcut
 
 
+def length(numbers: range) -> int:
+    """`len` fails for one that is longer than a machine word."""
+    return max(0, -((numbers.start - numbers.stop) // numbers.step))
+
+
 def whole(value: Any, guarded: Guarded) -> Any:
     """Whole numbers can be added in any order."""
     if type(value) is int or type(value) is bool:

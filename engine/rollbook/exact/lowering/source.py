@@ -56,8 +56,9 @@ def is_lowerable(function: FunctionType) -> bool:
 
 def adopt(codes: Iterable[CodeType], definitions: list[Any], shared: frozenset[str]) -> None:
     """Record the source of each function inside some code that we have compiled."""
+    shared |= nonlocals_in(tree := ast.Module(definitions, []))
     for inner in codes:
-        if node := _locate(ast.Module(definitions, []), inner):
+        if node := _locate(tree, inner):
             _KNOWN.keep(id(inner), Source(node, shared.intersection(inner.co_freevars), inner), 1)
 
 

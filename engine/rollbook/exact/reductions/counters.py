@@ -52,16 +52,22 @@ def counters_in(blocks: list[Block], form: Form, context: Context) -> list[str]:
 def guard_additions(
     blocks: Iterable[Block], variable: str, form: Form, context: Context, shortcut: str = "counters"
 ) -> None:
-    def guarded(statement: ast.stmt) -> list[ast.stmt]:
-        code: list[ast.stmt] = []
-        for sign, term in addition(statement, variable) or ():
-            if type(term) is not ast.Constant or type(term.value) is not int:
-                term = context.guard(form, "whole", term, shortcut, variable)
-            code.append(ast.copy_location(ast.AugAssign(ast.Name(variable, STORE), sign, term), statement))
-        return code or [statement]
+    """Each becomes one `+=` or `-=`, so an error in a later term still leaves the variable as it was."""
+
+    def whole(term: ast.expr) -> ast.expr:
+        is_whole = type(term) is ast.Constant and type(term.value) is int
+        return term if is_whole else context.guard(form, "whole", term, shortcut, variable)
+
+    def guarded(statement: ast.stmt) -> ast.stmt:
+        if not (terms := addition(statement, variable)):
+            return statement
+        (first, added), *later = [(sign, whole(term)) for sign, term in terms]
+        for sign, term in later:
+            added = ast.BinOp(added, ast.Add() if type(sign) is type(first) else ast.Sub(), term)
+        return ast.copy_location(ast.AugAssign(ast.Name(variable, STORE), first, added), statement)
 
     for block in blocks:
-        block.body = [each for statement in block.body for each in guarded(statement)]
+        block.body = list(map(guarded, block.body))
 
 
 def guard_base(variable: str, form: Form, context: Context) -> ast.expr:

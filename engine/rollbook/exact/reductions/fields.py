@@ -5,8 +5,8 @@
     while ogre.alive and hero.alive: ...
 
 Names only suggest which fields those are. What stands in the field is a trap: any use of it starts the work
-again without this pass. Only `type` and `is` could look at it unnoticed, and only in code that reaches a
-field without naming it, so it is not set where there is any such code.
+again without this pass. Only `type` could look at it unnoticed, so it is not set where any code names that,
+or reaches fields without naming them.
 """
 
 import ast
@@ -17,7 +17,9 @@ from rollbook.core.values import Token
 from rollbook.exact.lowering.form import Block, Call, Form, reached
 from rollbook.exact.lowering.syntax import name, walk
 
-REFLECTION = frozenset(["__dict__", "__getattribute__", "asdict", "astuple", "attrgetter", "getattr", "vars"])
+REFLECTION = frozenset(
+    ["__dict__", "__getattribute__", "asdict", "astuple", "attrgetter", "getattr", "type", "vars"]
+)
 
 
 class Forgotten:

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from rollbook.core.cache import COUNTED
 from rollbook.core.values import Token
 from rollbook.exact.lowering.building import Context
-from rollbook.exact.lowering.form import Block, Call, Form, reached, uses
+from rollbook.exact.lowering.form import Block, Call, Form, Names, reached, uses
 from rollbook.exact.lowering.names import mentions
 from rollbook.exact.lowering.syntax import (
     assign,
@@ -80,14 +80,17 @@ class _Canonical(Token):
 def abstract(form: Form, context: Context) -> None:
     live = form.live()
     held = frozenset[str]().union(*[live[block.end.to] for block in live if type(block.end) is Call])
-    for variable in sorted(form.lists & held):
+    unsure = form.unsure(live) | form.cells
+    for variable in sorted((form.lists & held) - unsure):
         if context.allows("lists", variable):
-            _List(variable, form, context).abstract()
+            _List(variable, form, context, unsure).abstract()
 
 
 class _List:
-    def __init__(self, variable: str, form: Form, context: Context) -> None:
-        self._variable, self._form, self._context = variable, form, context
+    """`unsure` are the variables that cannot be tested ahead of a use: they may have no value, or change."""
+
+    def __init__(self, variable: str, form: Form, context: Context, unsure: Names) -> None:
+        self._variable, self._form, self._context, self._unsure = variable, form, context, unsure
         self._shortcut = Shortcut("lists", context.code, variable)
         self._bound = form.variables
         self._uses = {
@@ -195,6 +198,8 @@ class _List:
         above = user.get(node)
         outer: Any = user.get(above)
         is_statement = type(user.get(outer)) is ast.Expr
+        if type(above) is ast.Attribute and getattr(outer, "func", None) is not above:
+            return _Use(_Sees.ITSELF)  # A method that is not called here holds the list.
         match above, outer:
             case ast.Attribute(attr="append"), ast.Call(keywords=[]) if is_statement:
                 return _Use(_Sees.NOTHING)
@@ -229,6 +234,8 @@ class _List:
 
     def _reading(self, reader: ast.AST, is_fold: bool = True) -> _Use:
         """A fold is worked out ahead of time, so it must mention nothing else."""
+        if not self._unsure.isdisjoint(self._others(reader)):
+            return _Use(_Sees.ORDER)
         is_alone = len([each for each in mentions([reader]) if each.name == self._variable]) == 1
         return _Use(_Sees.FOLD if is_fold and is_alone and not self._others(reader) else _Sees.ITEMS, reader)
 

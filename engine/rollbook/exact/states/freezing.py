@@ -5,15 +5,28 @@ anything else it has no state, and its dice are replayed.
 """
 
 import gc
+import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from functools import cached_property, partial
-from itertools import count, islice
+from functools import partial
+from itertools import count
 from operator import is_
-from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import (
+    BuiltinFunctionType,
+    CellType,
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    MethodDescriptorType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+    SimpleNamespace,
+    WrapperDescriptorType,
+)
 from typing import Any
 
 from rollbook.core.dice import Dice
@@ -21,10 +34,11 @@ from rollbook.core.die import Die
 from rollbook.core.errors import is_authors
 from rollbook.core.odds import Odds
 from rollbook.core.rule import Rule
-from rollbook.core.values import Token, is_frozen
+from rollbook.core.values import Token
 from rollbook.exact.guarding.world import World, slots_of
 from rollbook.exact.lowering.source import source_of
 from rollbook.exact.sets import LooseFrozenSet, LooseSet
+from rollbook.exact.states import kinds
 from rollbook.exact.states import parts as make
 from rollbook.exact.states.parts import Const, Frozen, Make, Node
 
@@ -36,7 +50,7 @@ _VIEWS: dict[type, Any] = {type(view({})): view for view in (dict.keys, dict.val
 _WALKS: dict[type, Any] = {type(iter(view({}))): view for view in (dict.keys, dict.values, dict.items)}
 _OVER_CONSTANTS = {type(iter(each)) for each in ((), "", "é", range(0), set[int]())}
 _OVER_OTHERS: set[Any] = {type(iter([])), type(reversed([])), reversed, enumerate, zip, map, filter}
-_UNCOPIED = ("__del__", "__getattribute__")
+_DESCRIPTORS = (MethodDescriptorType, WrapperDescriptorType, MemberDescriptorType, GetSetDescriptorType)
 
 
 class Unfreezable(Exception):
@@ -54,7 +68,7 @@ class _Ways(dict[type, Way]):
 class Freezer:
     """`own` has the way to freeze each of the engine's own classes. `work` counts the parts so far."""
 
-    def __init__(self, world: World, dice: Dice) -> None:
+    def __init__(self, world: World, dice: Dice, may_share_classes: bool) -> None:
         self.objects: list[Any] = []
         """Those in the last key, by number."""
         self.own: dict[type, Way] = {}
@@ -62,7 +76,8 @@ class Freezer:
         self.known: dict[int, Any] = {
             id(each): Const(each) for each in (True, False, ..., NotImplemented, dice)
         }
-        self._world = world
+        self.shares_a_class = False
+        self._world, self._may_share_classes = world, may_share_classes
         self._met: dict[int, Any] = {}
         self._again: list[Node] = []
         self._parts: dict[Hashable, Any] = {}
@@ -105,8 +120,8 @@ class Freezer:
                 cell, [] if cell == CellType() else [cell.cell_contents], make.fill_cell
             ),
             MethodType: lambda bound: self._fixed(bound, [bound.__func__, bound.__self__], MethodType),
-            BuiltinFunctionType: self._built_in,
-            partial: lambda f: self._last(f, [f.func, f.args, tuple(f.keywords.items())], _partial),
+            **dict.fromkeys([BuiltinFunctionType, MethodWrapperType], self._built_in),
+            partial: lambda f: self._last(f, [f.func, f.args, f.keywords, vars(f) or None], make.partial_),
             Rule: lambda rule: self._last(rule, [rule.function, rule.name, rule.aim], Rule),
             slice: lambda part: self._fixed(part, [part.start, part.stop, part.step], slice),
             Die: lambda die: self.alike(die, die),
@@ -117,30 +132,39 @@ class Freezer:
         }
         if way := self.own.get(kind) or exactly.get(kind):
             return way
-        if issubclass(kind, Token | Enum | Odds | ModuleType | type) or kind.__name__.endswith("_descriptor"):
+        if issubclass(kind, type):
+            return self._class
+        self._share(kind)
+        if issubclass(kind, Token | Enum | Odds | ModuleType) or kind in _DESCRIPTORS:
             return self.itself
+        if kinds.notices_copying(kind):
+            return _refuse
+        if issubclass(kind, int | str | tuple) and kind.__dictoffset__ and is_authors(kind.__module__):
+            return self._with_fields
         if kind in _VALUES or issubclass(kind, int | str):
             return self._value
-        if any(name in vars(base) for base in kind.__mro__ if _is_written(base) for name in _UNCOPIED):
-            return _refuse
         if issubclass(kind, tuple):
             return self._tuple if not kind.__dictoffset__ else _refuse
         if issubclass(kind, BaseException):
             return _refuse if issubclass(kind, OSError | BaseExceptionGroup | UnicodeError) else self._error
-        if kind is SimpleNamespace or (
-            all(map(_is_written, kind.__mro__[:-1])) and not issubclass(kind, Dice)
-        ):
-            slots = [getattr(kind, each) for each in slots_of(kind)]
-            is_usual = kind is not SimpleNamespace and kind.__dictoffset__ and not slots
-            is_a_record = self._is_a_record(kind)
-            return self._object if is_usual and not is_a_record else partial(self._fields, slots, is_a_record)
-        return _refuse
+        if kind is not SimpleNamespace and not kinds.is_only_fields(kind):
+            return _refuse
+        slots = [getattr(kind, each) for each in slots_of(kind)]
+        is_usual = kind is not SimpleNamespace and kind.__dictoffset__ and not slots
+        is_a_record = kinds.is_a_record(kind) and not self._world.by_identity
+        return self._object if is_usual and not is_a_record else partial(self._fields, slots, is_a_record)
 
-    def _is_a_record(self, kind: type) -> bool:
-        """Whether one can stand for all that are like it: it never changes, and equals them."""
-        members = {name: each for base in kind.__mro__[:-1] for name, each in vars(base).items()}
-        is_fixed = is_frozen(kind) and cached_property not in map(type, members.values())
-        return is_fixed and "__eq__" in members and not self._world.by_identity
+    def _share(self, kind: type) -> None:
+        """A class is never copied. One that the rule has made is watched from now on, as a global is."""
+        if "<locals>" in kind.__qualname__ and id(kind) not in self._world.outliving:
+            if not self._may_share_classes or not kinds.holds_nothing(kind):
+                raise Unfreezable
+            self.shares_a_class = True
+            self._world.admit(kind)
+
+    def _class(self, kind: type) -> Any:
+        self._share(kind)
+        return self.itself(kind)
 
     def numbered(self, value: Any) -> Any:
         if (number := len(self.objects)) == len(self._again):
@@ -157,8 +181,6 @@ class Freezer:
         return found
 
     def itself(self, value: Any) -> Any:
-        if issubclass(type(value), type) and "<locals>" in value.__qualname__:
-            self._world.admit(value)  # Every branch will share it.
         return self.known.get(id(value)) or self.known.setdefault(id(value), Const(value))
 
     def alike(self, key: Any, value: Any) -> Any:
@@ -191,21 +213,33 @@ class Freezer:
         return self.node(make.filled, (fill, type(value), *details), self.all(values))
 
     def _value(self, value: Any) -> Any:
-        if getattr(value, "__dict__", None):
+        if getattr(value, "__dict__", None) or (slots_of(type(value)) and type(value) not in _VALUES):
             raise Unfreezable
+        if type(value) is float and math.isnan(value):  # A list finds it only by its identity.
+            return self.itself(value)
         text: Any = (
             str if isinstance(value, str) else int if isinstance(value, int) else type(value)
         ).__repr__
         return self.alike((type(value), text(value)), value)
 
+    def _with_fields(self, value: Any) -> Node:
+        """A number, a word or a tuple of an author's own class, which can be given fields."""
+        base: Any = next(each for each in (int, str, tuple) if isinstance(value, each))
+        if slots_of(type(value)):
+            raise Unfreezable
+        fields = self._own_fields(value)
+        held = tuple(tuple.__iter__(value)) if base is tuple else base.__getnewargs__(value)[0]
+        return self._last(value, [held, *fields.values()], make.with_fields, type(value), base, tuple(fields))
+
     def _tuple(self, items: Any) -> Any:
         if type(items) is tuple and not self._world.by_identity and _WHOLE.issuperset(map(type, items)):
             self.work += 6 + len(items) // (4 if len(items) < 50 else 1)
             return self.alike(items, items)
-        return self._fixed(items, tuple.__iter__(items), _tuple, type(items))
+        return self._fixed(items, tuple.__iter__(items), make.tuple_, type(items))
 
     def _dict(self, pairs: Any) -> Node:
-        if getattr(pairs, "__dict__", None):
+        is_hashed = RAW.issuperset(map(type, pairs)) or all(map(kinds.keeps_its_hash, pairs))
+        if getattr(pairs, "__dict__", None) or not is_hashed:
             raise Unfreezable
         if type(pairs) is defaultdict:
             return self._filled(
@@ -221,7 +255,7 @@ class Freezer:
             raise Unfreezable
         if is_fixed and not self._world.by_identity:
             return self.alike(parts, LooseFrozenSet(members))
-        return self._last(members, (), _set, LooseFrozenSet if is_fixed else LooseSet, parts)
+        return self._last(members, (), make.set_, LooseFrozenSet if is_fixed else LooseSet, parts)
 
     def _own_fields(self, value: Any) -> dict[str, Any]:
         if id(fields := value.__dict__) in self._met:
@@ -250,7 +284,9 @@ class Freezer:
                 pass
         if is_a_record:
             fields = getattr(value, "__dict__", {})
-            return self._fixed(value, [*values, *fields.values()], _record, kind, tuple(held), tuple(fields))
+            return self._fixed(
+                value, [*values, *fields.values()], make.record, kind, tuple(held), tuple(fields)
+            )
         fields = self._own_fields(value) if kind.__dictoffset__ else {}
         return self._filled(value, [*values, *fields.values()], make.fill_fields, tuple(held), tuple(fields))
 
@@ -265,9 +301,10 @@ class Freezer:
             ]
         except ValueError:
             raise Unfreezable from None
-        own = [function.__defaults__, function.__kwdefaults__, function.__dict__ or None, function.__name__]
+        own: list[Any] = [function.__defaults__, function.__kwdefaults__, function.__dict__ or None]
+        own += [function.__name__, function.__doc__]
         homes = self.itself(code), self.itself(function.__globals__)
-        return self._last(function, [*own, *cells], function_, *homes, shared)
+        return self._last(function, [*own, *cells], make.function_, *homes, shared)
 
     def _built_in(self, function: Any) -> Any:
         if isinstance(owner := function.__self__, ModuleType | None):
@@ -280,6 +317,8 @@ class Freezer:
         if slots_of(type(error)):
             raise Unfreezable
         fields = self._own_fields(error)
+        if isinstance(error, AttributeError | ImportError | NameError):
+            fields = fields | {"name": error.name}
         values = [error.args, error.__cause__, *fields, *fields.values()]
         return self._filled(error, values, make.fill_error)
 
@@ -300,7 +339,9 @@ class Freezer:
         maker, args, *place = items.__reduce__()
         if any(type(each) not in (*RAW, list, tuple, range) for each in args) and maker in (iter, reversed):
             raise Unfreezable
-        return self._last(items, args, _iterator, maker, tuple(place))
+        if maker in (iter, reversed) and place and place[0] > len(args[0]) - (maker is reversed):
+            raise Unfreezable  # Its list has shrunk, and a copy cannot be put past the end.
+        return self._last(items, args, make.iterator, maker, tuple(place))
 
     def _of_dict(self, items: Any) -> Node:
         if not (sources := [each for each in gc.get_referents(items) if isinstance(each, dict)]):
@@ -311,7 +352,7 @@ class Freezer:
             left = len(items.__reduce__()[1][0])
         except RuntimeError:
             raise Unfreezable from None
-        return self._last(items, [sources[0], left], _walked, _WALKS[type(items)])
+        return self._last(items, [sources[0], left], make.walked, _WALKS[type(items)])
 
 
 def weight(parts: Sequence[Any]) -> int:
@@ -320,52 +361,5 @@ def weight(parts: Sequence[Any]) -> int:
     return size // 4 if size > 500 else 0
 
 
-def _is_written(kind: type) -> bool:
-    """Whether a class is written in Python, by an author or by us."""
-    home = kind.__module__
-    is_ours = is_authors(home) or home.startswith(("rollbook.", "abc", "typing", "collections.abc"))
-    return is_ours and make.is_written(kind)
-
-
 def _refuse(value: Any) -> None:
     raise Unfreezable
-
-
-def _tuple(kind: type, *items: Any) -> Any:
-    return tuple.__new__(kind, items)
-
-
-def _set(kind: type, parts: Iterable[Any]) -> Any:
-    return kind(make.thaw(parts, []))
-
-
-def _record(kind: type, slots: Sequence[Any], names: Sequence[str], *parts: Any) -> Any:
-    value: Any = object.__new__(kind)
-    make.fill_fields(value, list(parts), slots, names)
-    return value
-
-
-def _partial(callee: Any, args: tuple[Any, ...], keywords: Any) -> Any:
-    return partial(callee, *args, **dict(keywords))
-
-
-def _iterator(maker: Any, place: tuple[Any, ...], *args: Any) -> Any:
-    items = maker(*args)
-    for each in place:
-        items.__setstate__(each)
-    return items
-
-
-def _walked(view: Any, pairs: dict[Any, Any], left: int) -> Iterator[Any]:
-    items: Iterator[Any] = iter(view(pairs))
-    deque(islice(items, len(pairs) - left), 0)
-    return items
-
-
-def function_(code: Const, home: Const, shared: frozenset[str], *parts: Any) -> Any:
-    defaults, named, own, title, *cells = parts
-    closure = [c if n in shared else CellType(c) for n, c in zip(code.value.co_freevars, cells, strict=True)]
-    copy = FunctionType(code.value, home.value, title, defaults, tuple(closure))
-    copy.__kwdefaults__ = named
-    vars(copy).update(own or {})
-    return copy

@@ -5,8 +5,11 @@ for something that must be made again. There is only one of each, so they are co
 are numbered as they are met, and one that is met twice is made once.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from types import CellType
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from types import CellType, FunctionType
 from typing import Any
 
 Frozen = tuple[Any, ...]
@@ -62,7 +65,7 @@ def counted(parts: Iterable[Any]) -> int:
     return sum([each.count for each in parts if type(each) is Node])
 
 
-def is_written(kind: type) -> bool:
+def is_in_python(kind: type) -> bool:
     """Whether a class is written in Python, and so keeps all that it has in its fields."""
     return bool(kind.__flags__ & _ON_THE_HEAP) and not kind.__flags__ & _IMMUTABLE
 
@@ -105,7 +108,7 @@ def object_(node: Node, objects: list[Any]) -> Any:
 def filled(node: Node, objects: list[Any]) -> Any:
     """`detail` is a function that fills it, and the class of which it is an empty one."""
     fill, kind, *details = node.detail
-    new = next(base for base in kind.__mro__ if not is_written(base)).__new__
+    new = next(base for base in kind.__mro__ if not is_in_python(base)).__new__
     objects.append(value := new(kind))
     fill(value, node.values or thaw(node.parts, objects), *details)
     return value
@@ -145,4 +148,51 @@ def fill_error(error: BaseException, parts: list[Any]) -> None:
     if isinstance(error, StopIteration | SystemExit):  # These keep their first argument apart.
         (StopIteration if isinstance(error, StopIteration) else SystemExit).__init__(error, *args)
     error.args = args
-    vars(error).update(pairs(fields))
+    for name, value in pairs(fields):
+        BaseException.__setattr__(error, name, value)
+
+
+def tuple_(kind: type, *items: Any) -> Any:
+    return tuple.__new__(kind, items)
+
+
+def set_(kind: type, parts: Iterable[Any]) -> Any:
+    return kind(thaw(parts, []))
+
+
+def record(kind: type, slots: Sequence[Any], names: Sequence[str], *parts: Any) -> Any:
+    value: Any = object.__new__(kind)
+    fill_fields(value, list(parts), slots, names)
+    return value
+
+
+def with_fields(kind: type, base: Any, names: Sequence[str], held: Any, *parts: Any) -> Any:
+    fill_fields(value := base.__new__(kind, held), list(parts), (), names)
+    return value
+
+
+def partial_(callee: Any, *state: Any) -> Any:
+    (copy := partial(callee)).__setstate__((callee, *state))  # type: ignore[attr-defined]
+    return copy
+
+
+def iterator(maker: Any, place: tuple[Any, ...], *args: Any) -> Any:
+    items = maker(*args)
+    for each in place:
+        items.__setstate__(each)
+    return items
+
+
+def walked(view: Any, source: dict[Any, Any], left: int) -> Iterator[Any]:
+    items: Iterator[Any] = iter(view(source))
+    deque(islice(items, len(source) - left), 0)
+    return items
+
+
+def function_(code: Const, home: Const, shared: frozenset[str], *parts: Any) -> Any:
+    defaults, named, own, title, about, *cells = parts
+    closure = [c if n in shared else CellType(c) for n, c in zip(code.value.co_freevars, cells, strict=True)]
+    copy = FunctionType(code.value, home.value, title, defaults, tuple(closure))
+    copy.__kwdefaults__, copy.__doc__ = named, about
+    vars(copy).update(own or {})
+    return copy

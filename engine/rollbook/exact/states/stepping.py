@@ -53,7 +53,7 @@ class Stepper:
         purpose: Purpose,
     ) -> None:
         self.world, self.budget, self.replay, self.dice, self.purpose = world, budget, replay, dice, purpose
-        self.freezer = Freezer(world, dice)
+        self.freezer = Freezer(world, dice, lessons.allows("shared classes"))
         self.holder = Holder(self.freezer, dice, world)
         self._lessons = lessons
         self._nodes: dict[Frozen, Any] = {}
@@ -111,7 +111,7 @@ class Stepper:
         if self.dice.script is not None or self.dice.echo or not (is_asking or type(callee) is Chain):
             return None, outer, self.made(call)
         is_thrown = type(callee) is Chain and call.args[0] is self.dice
-        with self.dice.last_question(is_alone=is_thrown or not outer, is_thrown=is_thrown):
+        with self.dice.last_question(is_alone=not outer, is_thrown=is_thrown):
             found = self.made(call)
         return self._every_answer(found, outer) if type(found) is Fork else (None, outer, found)
 
@@ -201,6 +201,8 @@ class Stepper:
             return self.replay.follow(run)
         except Changed as changed:
             self.replay.stopped = None
+            if self.freezer.shares_a_class:  # That may be what has changed, and it is the roll's own.
+                raise Restart(Shortcut("shared classes")) from None
             raise Stopped(
                 changed.error(self.world.watch.line_of_change(lambda: self.replay.follow(run)))
             ) from None
