@@ -1,7 +1,6 @@
 """The parts of a sheet that follow from its character, laid out for play."""
 
 import json
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -140,26 +139,22 @@ def _groups(opened: Open, moves: list[Move]) -> Html:
 
 def _taps(opened: Open, moves: list[Move]) -> Callable[[Spot], list[Tap]]:
     """An item is known by its path. A record is also known in a property that gathers several lists."""
-    found: dict[str | int, list[Tap]] = {}
-    for move in (move for move in moves if move.tap):
-        for name, listed in (
-            (n, listed) for n, field in move.rule.inputs.items() if (listed := among(field))
-        ):
-            items, choices = listed.items(opened.character), authors(listed.choices, opened.character)
-            counts = Counter(map(item_name, items.values()))
-            is_field = any(spot.path == listed.path for spot in opened.root.walk())
-            for index, (key, item) in enumerate(items.items()):
-                namesakes = (
-                    tuple(e for e in items.values() if item_name(e) == item_name(item))
-                    if counts[item_name(item)] > 1
-                    else ()
-                )
-                if key in choices and (is_field or naming_field(type(item))):
-                    tap = Tap(move, name, key, stamp(namesakes) if namesakes else None)
-                    found.setdefault(f"{listed.path}.{index}" if is_field else id(item), []).append(tap)
-    return lambda row: sorted(
-        found.get(row.path, []) + found.get(id(row.value), []), key=lambda tap: moves.index(tap.move)
-    )
+    found: list[tuple[str | int, Tap]] = []
+    paths = {spot.path for spot in opened.root.walk()}
+    inputs = ((move, field) for move in moves if move.tap for field in move.rule.inputs.values())
+    for move, field in inputs:
+        if not (listed := among(field)):
+            continue
+        items, choices = listed.items(opened.character), authors(listed.choices, opened.character)
+        namesakes: dict[str, list[Any]] = {}
+        for item in items.values():
+            namesakes.setdefault(item_name(item), []).append(item)
+        stamps = {name: stamp(tuple(each)) for name, each in namesakes.items() if len(each) > 1}
+        for index, (key, item) in enumerate(items.items()):
+            if key in choices and (listed.path in paths or naming_field(type(item))):
+                known = f"{listed.path}.{index}" if listed.path in paths else id(item)
+                found.append((known, Tap(move, field.name, key, stamps.get(item_name(item)))))
+    return lambda row: [tap for known, tap in found if known in (row.path, id(row.value))]
 
 
 def out_of_play(opened: Open) -> str:
