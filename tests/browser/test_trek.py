@@ -98,7 +98,9 @@ class Player:
         expect(self.card.locator("dt:text-is('Stress') + dd")).to_have_text(f"{stress} of 4")
 
     def row(self, name, *cells):
-        expect(self.card.locator(f"tr:has(> th:text-is('{name}')) > td")).to_have_text(list(map(str, cells)))
+        expect(self.card.locator(f"tr:has(> th:text-is('{name}')) > td:not(.rb-end)")).to_have_text(
+            list(map(str, cells))
+        )
 
 
 def test_a_whole_scene_by_keyboard(page, chapter):

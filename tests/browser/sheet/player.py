@@ -136,6 +136,7 @@ class Player:
         self.page.get_by_role("link", name="Look it up").click()
         expect(self.page.locator("h1")).to_have_text("The rules")
         self.page.go_back()
+        expect(self.sheet).to_be_visible()
 
     def download(self, button: str = "Export") -> bytes:
         with self.page.expect_download() as download:
