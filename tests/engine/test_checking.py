@@ -23,6 +23,9 @@ from rollbook.exact.reductions import lists
 from rollbook.rolling.sampling import Sampler
 
 
+CLOCKS = (time,)
+
+
 def d(dice, sides):
     return dice.roll(1, sides).total()
 
@@ -122,7 +125,7 @@ def test_an_error_too_rare_to_roll_is_shown_on_the_authors_own_function():
         lambda dice: d(dice, 6) + (statistics.NormalDist().samples(1)[0] > 4),
         lambda dice: d(dice, 6) + (os.urandom(4) == b"dice"),
         lambda dice: d(dice, 6) + (datetime.now().year < 2000),
-        lambda dice, modules=(time,): d(dice, 6) + (modules[0].perf_counter() < 0),
+        lambda dice: d(dice, 6) + (CLOCKS[0].perf_counter() < 0),
     ],
 )
 @pytest.mark.parametrize("how", ["odds", "estimate"])

@@ -10,10 +10,11 @@ from rollbook.core.die import NamedDie
 from rollbook.core.errors import RollbookError, TooBig
 from rollbook.core.hands import Hand
 from rollbook.core.loops import Ending, Loops, Step
+from rollbook.core.odds import Assumption
 from rollbook.core.questions import Question
 from rollbook.core.roll import Roll, Throws, how_many
 from rollbook.core.rule import Rule
-from rollbook.core.values import in_order
+from rollbook.core.values import in_order, shown
 from rollbook.core.views import View
 
 T = TypeVar("T")
@@ -26,6 +27,11 @@ class Offer(NamedTuple):
     prefer: Callable[[Any], Any] | None
     ask: str
     is_rivals: bool
+    is_default: bool
+    """Whether the author has not said what is preferred."""
+
+    def assumption(self) -> Assumption:
+        return Assumption(self.ask, "" if self.prefer else shown(self.options[0]))
 
     def ranked(self) -> list[int]:
         """The options' places, from the one that is preferred. Ties keep their order."""
@@ -84,21 +90,23 @@ class Dice(Loops, ABC):
         roll: Roll,
         keep: int | range,
         *,
-        prefer: Callable[[Hand], Any] = sum,
+        prefer: Callable[[Hand], Any] | None = None,
         ask: str = "",
         rival: bool = False,
     ) -> Hand:
         """The player picks `keep` dice from a roll, or any number in a range, and this gives their faces.
 
-        Odds assume the pick that `prefer` scores highest; ties go to fewer dice, then to higher ones.
-        Under an aim that decides only ties, and a `rival` picks for the opposite of the aim.
+        Odds assume the pick that `prefer` scores highest, or the highest sum. Ties go to fewer dice, then to
+        higher ones. Under an aim that decides only ties, and a `rival` picks for the opposite of the aim.
         """
         there = roll._size()
         if isinstance(keep, range):
             sizes = tuple([size for size in range(there + 1) if size in keep]) or (there if keep else 0,)
         else:
             sizes = (min(there, how_many(keep, "keep")),)
-        return self._pick(roll._view, roll._throws, sizes, Offer((), prefer, ask, bool(rival)))
+        return self._pick(
+            roll._view, roll._throws, sizes, Offer((), prefer or sum, ask, bool(rival), is_default=not prefer)
+        )
 
     def choose(
         self,
@@ -116,7 +124,7 @@ class Dice(Loops, ABC):
         offered = in_order(options) if isinstance(options, set | frozenset) else tuple(options)
         if not offered:
             raise RollbookError("There is nothing to choose from.")
-        return offered[self._choose(Offer(offered, prefer, ask, bool(rival)))]
+        return offered[self._choose(Offer(offered, prefer, ask, bool(rival), not prefer))]
 
     def note(self, text: str) -> None:
         """Say something beside the dice when the rule is rolled. It has no effect on the odds."""

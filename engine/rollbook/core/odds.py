@@ -30,7 +30,7 @@ class Bounded(NamedTuple):
 
 
 class Assumption(NamedTuple):
-    """A choice that nothing decides, and the first option, which the odds take."""
+    """A choice that nothing decides, and the first option, which the odds take. A pick's is blank."""
 
     ask: str
     option: str

@@ -13,7 +13,7 @@ from rollbook.exact.lowering.machine import Machine
 from rollbook.exact.lowering.preparing import prepared
 from rollbook.exact.lowering.source import codes_in, is_lowerable, source_of
 from rollbook.exact.lowering.statements import lowered
-from rollbook.exact.reductions import counters, fields, lists, notes, regions
+from rollbook.exact.reductions import counters, fields, lists, notes, regions, rounds
 from rollbook.exact.signals import Shortcut
 
 _PYTHONS = vars(builtins) | {"Counter": Counter}
@@ -57,9 +57,11 @@ def _compiled(function: FunctionType, context: Context, purpose: Purpose) -> Mac
     except Unlowerable:
         return None
 
-    def region(part: Form) -> Machine:
+    def with_loops_reduced(part: Form) -> Form:
         counters.put_on_edges(part, context)
-        return Machine(part, context)
+        if context.allows("rounds"):
+            rounds.count_apart(part)
+        return part
 
     if not purpose.watched:
         notes.leave_out(form, context)
@@ -67,9 +69,11 @@ def _compiled(function: FunctionType, context: Context, purpose: Purpose) -> Mac
     if not purpose.chooses:
         if purpose.is_root and context.allows("fields"):
             fields.forget(form)
+        if context.allows("rounds"):
+            rounds.count_indexes(form)
         if context.allows("regions"):
-            regions.outline(form, context, region)
-        counters.put_on_edges(form, context)
+            regions.outline(form, context, lambda part: Machine(with_loops_reduced(part), context))
+        with_loops_reduced(form)
     elif purpose.counts and purpose.is_root:
         counters.put_on_edges(form, context, _only_returned(form) - purpose.watched)
     return Machine(form, context, tree.args, purpose.watched)

@@ -11,7 +11,7 @@ class Interrupt(BaseException):
 
 
 class Stopped(Interrupt):
-    """Ends all the work. On its way out it learns where, with which inputs, and in which graphs."""
+    """Ends all the work. On its way out it learns where, with which inputs, and in which graphs' states."""
 
     def __init__(self, reason: Exception) -> None:
         self.reason = reason

@@ -7,8 +7,9 @@ answers.
 import random
 from bisect import bisect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import accumulate, chain, repeat
-from operator import mod
+from operator import itemgetter
 from struct import unpack
 from typing import Any
 
@@ -21,7 +22,6 @@ from rollbook.core.loops import WATCHED
 from rollbook.core.odds import Assumption
 from rollbook.core.questions import Faces, Question
 from rollbook.core.roll import Roll, Throws
-from rollbook.core.values import shown
 from rollbook.core.views import Throw, View
 from rollbook.rolling.happenings import Landed
 from rollbook.rolling.thrown import Thrown
@@ -47,6 +47,11 @@ def _remembered(question: Callable[..., Any]) -> Callable[..., Any]:
         return found
 
     return ask
+
+
+@cache
+def _sides_of_bytes(sides: int) -> tuple[bytes, bytes]:
+    return bytes(each % sides for each in range(256)), bytes(range(256 - 256 % sides, 256))
 
 
 class _Ready(Roll):
@@ -126,16 +131,28 @@ class LeanDice(Thrown):
         self,
         count: int,
         die: Any,
-        *,
+        _spare: Any = None,  # Defaults that are only for keywords are far slower.
         name: str = "",
         explode: Any = None,
         compound: Any = None,
         reroll: Any = None,
         reroll_once: Any = None,
     ) -> Roll:
-        if explode is not None or compound is not None or reroll is not None or reroll_once is not None:
+        if (
+            explode is not None
+            or compound is not None
+            or reroll is not None
+            or reroll_once is not None
+            or _spare
+        ):
             return super().roll(
-                count, die, explode=explode, compound=compound, reroll=reroll, reroll_once=reroll_once
+                count,
+                die,
+                *[_spare] if _spare else [],
+                explode=explode,
+                compound=compound,
+                reroll=reroll,
+                reroll_once=reroll_once,
             )
         if count is _ONE and type(die) is int and die in self._singles:
             return next(self._singles[die])
@@ -157,22 +174,26 @@ class LeanDice(Thrown):
         return next(self._streams[key][0])
 
     def _stream(self, count: int, die: Die) -> Iterator[Roll]:
-        def batches() -> Iterator[Iterable[int]]:
-            for size in chain([2, 16], repeat(1 + _BATCH // count)):
+        def batches() -> Iterator[Iterable[Roll]]:
+            hands = _Hands(self, die)
+            for size in chain([2, 16], repeat(2 + _BATCH // count)):
                 self.work += size * (count + _STEP)
                 self._draws += size * count - 1
                 self._spend()
-                yield map(
-                    mod,
-                    unpack(f"<{size * count}Q", self._random.randbytes(8 * size * count)),
-                    repeat(die.out_of),
-                )
+                places: Any = iter(self._places(size * count, die.out_of))
+                keys = places if count == 1 else map(tuple, map(sorted, zip(*[places] * count, strict=False)))
+                yield itemgetter(*keys)(hands)
 
-        places = chain.from_iterable(batches())
-        hands: Iterator[Any] = (
-            places if count == 1 else map(tuple, map(sorted, zip(*[places] * count, strict=False)))
-        )
-        return map(_Hands(self, die).__getitem__, hands)
+        return chain.from_iterable(batches())
+
+    def _places(self, count: int, sides: int) -> Sequence[int]:
+        """A byte gives a small die's side, unless it is one of those left over."""
+        if sides > 256:
+            return [each % sides for each in unpack(f"<{count}Q", self._random.randbytes(8 * count))]
+        found = b""
+        while len(found) < count:
+            found += self._random.randbytes(count + 8).translate(*_sides_of_bytes(sides))
+        return found[:count]
 
     def _spend(self) -> None:
         self.work += _STEP
@@ -223,14 +244,11 @@ class LeanDice(Thrown):
     def _pick(self, view: View, throws: Throws, sizes: tuple[int, ...], offer: Offer) -> Hand:
         hands = parts(Faces(view).answer(throws)[0], sizes)
         self.work += _STEP * len(hands)
-        return hands[self._taken(offer._replace(options=hands))]
+        return hands[self._choose(offer._replace(options=hands))]
 
     def _choose(self, offer: Offer) -> int:
-        if not self._has_aim and not offer.prefer and offer.options[1:]:
-            self.assumed[Assumption(offer.ask, shown(offer.options[0]))] = None
-        return self._taken(offer)
-
-    def _taken(self, offer: Offer) -> int:
+        if offer.is_default and not self._has_aim and offer.options[1:]:
+            self.assumed[offer.assumption()] = None
         best, advice = self._advised(offer)
         if advice and self._adviser:
             self._adviser.took(best)

@@ -42,7 +42,9 @@ class Narrating(Dice):
         return self._tell(f"{_dice(view.throws())} pick", super()._pick(view, throws, sizes, offer))  # type: ignore[no-any-return, safe-super]
 
     def _choose(self, offer: Offer) -> int:
-        self._tell("chose", offer.options[taken := super()._choose(offer)])  # type: ignore[safe-super]
+        taken = super()._choose(offer)  # type: ignore[safe-super]
+        if type(offer.options) is tuple:  # A pick's are a list, and it tells its own.
+            self._tell("chose", offer.options[taken])
         return taken
 
     def _call(self, rule: Rule[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

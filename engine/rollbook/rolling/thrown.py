@@ -227,7 +227,7 @@ class Thrown(Dice):
         for index, landed in enumerate(dice):
             left[identity(landed.face)] -= 1
             best += [index] if left[identity(landed.face)] >= 0 else []
-        is_preferred = bool(advice) or not self._has_aim
+        is_preferred = bool(advice) or not (offer.is_default or self._has_aim)
         taken = self._decide(
             Choice(offer.ask or say("Dice to keep"), dice, sizes, best, [], True, is_preferred, advice)
         )
@@ -242,7 +242,7 @@ class Thrown(Dice):
         best, advice = self._advised(offer)
         labels, is_preferred = (
             list(map(shown, offer.options)),
-            bool(advice or (offer.prefer and not self._has_aim)),
+            bool(advice) or not (offer.is_default or self._has_aim),
         )
         [taken] = self._decide(
             Choice(offer.ask or say("Choose"), labels, (1,), [best], [], False, is_preferred, advice)

@@ -40,7 +40,7 @@ def test_a_refusal_does_not_depend_on_what_was_asked_before(monkeypatch):
                     found |= {size} if best_after.odds(throws=size) else set()
         return found
 
-    sizes = range(1, 40, 3)
+    sizes = range(1, 120, 20)
     alone = {size for size in sizes if answered([size])}
     assert set() < alone < set(sizes)
     assert answered(sizes) == answered(sizes[::-1]) == alone

@@ -18,7 +18,7 @@ from rollbook.core.odds import Assumption
 from rollbook.core.questions import Faces, Pick, Question, Sets, Total, whole_score
 from rollbook.core.roll import Roll, Throws
 from rollbook.core.rule import Rule
-from rollbook.core.values import as_result, identity, shown
+from rollbook.core.values import as_result, identity
 from rollbook.core.views import Throw, View, possible_faces, shape
 from rollbook.exact.asking.decks import Decks
 from rollbook.exact.asking.drawing import Drawing
@@ -281,6 +281,7 @@ class UnseenDice(Dice):
 
     def _pick(self, view: View, throws: Throws, sizes: tuple[int, ...], offer: Offer) -> Hand:
         self.is_in_step = False
+        self._assume(offer, sizes not in ((0,), (view.size(),)))
         if (
             not self._has_aim
             and type(view) is Throw
@@ -304,9 +305,12 @@ class UnseenDice(Dice):
         return picks
 
     def _choose(self, offer: Offer) -> int:
-        if not self._has_aim and not offer.prefer and offer.options[1:]:
-            self.assumed[Assumption(offer.ask, shown(offer.options[0]))] = None
+        self._assume(offer, len(offer.options) > 1)
         return self._told(self._taken(offer))
+
+    def _assume(self, offer: Offer, is_open: bool) -> None:
+        if is_open and offer.is_default and not self._has_aim:
+            self.assumed[offer.assumption()] = None
 
     def _taken(self, offer: Offer) -> int:
         if self._taking:

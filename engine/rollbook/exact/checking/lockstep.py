@@ -14,7 +14,7 @@ from rollbook.exact.checking.rolls import Rolls
 from rollbook.exact.lowering.runtime import Chain
 from rollbook.exact.solving.graph import State, Way, parted
 from rollbook.exact.states.parts import thaw
-from rollbook.exact.states.points import End, Settlement, Summary
+from rollbook.exact.states.points import Account, End, Settlement, Summary
 from rollbook.exact.states.summaries import Summaries
 from rollbook.rolling.sampling import UNFINISHED
 
@@ -27,6 +27,7 @@ class Lockstep:
     def __init__(self, summaries: Summaries) -> None:
         self._summaries = summaries
         self._steps: dict[State, tuple[Summary | None, dict[Any, Way]]] = {}
+        self._settled: dict[tuple[Settlement, int], Way] = {}
         self._questions: dict[int, tuple[list[Any], dict[Hashable, End], Summary] | None] = {}
 
     def disagreement(self, whole: Summary, rolls: Rolls) -> str:
@@ -60,14 +61,17 @@ class Lockstep:
                 return ends[identity(chain(roll, *args, skipped=1))]
             except Exception:
                 raise _OffTheGraph from None
-        way, total = called.start, 0
+        way, account = called.start, Account()
         while True:
             node, reward = parted(way)
-            total += reward
+            account.earned += reward
             if type(node) is End:
                 return node
             if type(node) is Settlement:
-                [way], total = self._summaries.settled(node, [total]), 0
+                key = node, account.answer(node.point.site, node.point.call)
+                way = self._settled.get(key) or self._settled.setdefault(
+                    key, *self._summaries.settler.settled(node, key[1:])
+                )
                 continue
             inner, ways = self._steps.get(node) or self._step(node)
             way = ways.get(inner and self._end(inner, thrown))

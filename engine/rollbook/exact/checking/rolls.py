@@ -24,8 +24,8 @@ _UNFINISHED = 3
 class _Logging(LeanDice):
     thrown: list[Roll]
 
-    def roll(self, count: int, die: Any, **options: Any) -> Roll:
-        self.thrown.append(roll := LeanDice.roll(self, count, die, **options))
+    def roll(self, count: int, die: Any, *spare: Any, **options: Any) -> Roll:
+        self.thrown.append(roll := LeanDice.roll(self, count, die, *spare, **options))
         return roll
 
 

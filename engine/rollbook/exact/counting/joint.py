@@ -53,8 +53,8 @@ def _count(questions: Sequence[Question], pools: list[Throw], budget: Budget) ->
         return add_up(questions, pools, budget)
     if any(_deals(each) > limits.HANDS for each in questions):
         raise TooBig(
-            f"This draw has over {limits.HANDS:,} different hands, too many for faces(). Ask the hand instead, as in "
-            "deck.draw(5).sets(lambda card: card.rank) or .count(lambda card: card.suit == 'hearts')."
+            f"This draw has over {limits.HANDS:,} different hands, too many for faces(). Ask the hand, as "
+            "in deck.draw(5).sets(lambda card: card.rank) or .count(lambda card: card.suit == 'hearts')."
         )
     if any(pool.left for pool in pools) or any(getattr(each, "alike", None) for each in questions):
         return deal(questions, budget)

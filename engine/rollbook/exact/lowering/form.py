@@ -29,11 +29,15 @@ class Unlowerable(Exception):
 
 @dataclass(eq=False)
 class Loop:
-    """`own` are the variables that keep its place. A counted loop's rounds are all alike, from `body` on."""
+    """Over a `range`, `left` counts the rounds to come. Its head leads to a block that only counts down."""
 
     head: "Block"
-    own: set[str] = field(default_factory=set)
-    body: "Block | None" = None
+    left: str = ""
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether its rounds are all alike: that block gives no variable the round's number."""
+        return bool(self.left) and type(self.head.end) is Branch and len(self.head.end.to.body) == 1
 
 
 @dataclass(eq=False)
@@ -61,6 +65,8 @@ class Call:
     to: "Block"
     keywords: tuple[str, ...] = ()
     reward: str = ""
+    is_head: bool = False
+    """At a counted loop's head it is given the count, the first time, and says whether to go round."""
 
 
 @dataclass(eq=False)
@@ -199,6 +205,13 @@ class Form:
             inside = reached([loop.head], lambda block: [b for b in before[block] if loop in b.loops])  # noqa: B023
             found[loop] = [block for block in blocks if block in inside]
         return found
+
+    def put_before(self, loop: list[Block], entrance: Block) -> None:
+        """Make this the way into a loop, whose head is its first block."""
+        entrance.loops = loop[0].loops[:-1]
+        for block in self.blocks():
+            if block not in loop:
+                block.redirect(lambda to: entrance if to is loop[0] else to)
 
     def live(self, watched: Names = frozenset()) -> dict[Block, Names]:
         """The variables that may be read from each block on. `watched` ones count as read at every call."""

@@ -56,14 +56,12 @@ class Loops:
             numbers = b.held(self._value(source))
             left = b.held(call(pythons("len"), numbers))
             with b.looping() as loop:
-                loop.own = {left.id}
+                loop.left = left.id
                 b.unless(left, finished)
-                if is_used := type(target) is not ast.Name or target.id in b.read:
+                if type(target) is not ast.Name or target.id in b.read:
                     b.emit(assign(target, ast.Subscript(numbers, ast.UnaryOp(ast.USub(), left), LOAD)))
                 b.emit(assign(left.id, ast.BinOp(left, ast.Sub(), ast.Constant(1))))
-                if not is_used:
-                    b.go_on(body := b.new())
-                    loop.body = body
+                b.go_on(b.new())
                 yield loop
             return
         items = self._value(source)

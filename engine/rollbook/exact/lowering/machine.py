@@ -56,6 +56,7 @@ class Site(Token):
     catches: bool
     has_reward: bool
     settles: bool
+    is_head: bool
 
 
 class Machine(Token):
@@ -182,7 +183,8 @@ class _Writer:
             and not (after.body or block.handler or end.reward or self._watched),
             catches=bool(block.handler),
             has_reward=bool(end.reward),
-            settles=not end.parts,
+            settles=not end.parts or end.is_head,
+            is_head=end.is_head,
         )
         first = [self._form.constant(site), *end.parts]
         last = list(map(name, [*site.variables, *filter(None, [end.reward])]))

@@ -16,6 +16,7 @@ from rollbook.exact.solving.best_play import ONE, BestPlay, Stalled, Value
 from rollbook.exact.solving.graph import Options, Row, State, Way, onward, parted, row_of
 from rollbook.exact.states.parts import counted, referred, thaw
 from rollbook.exact.states.points import End, Key, Summary, Suspension
+from rollbook.exact.states.settling import Settler
 from rollbook.exact.states.stepping import Going, is_choice
 from rollbook.exact.states.summaries import Summaries
 
@@ -48,7 +49,9 @@ class Game:
                 return row_of([state.options.ways[play.decisions[state].best]], [1], 1)
             return state.row or self._summaries.expand(state)
 
-        return self._summaries.finished(key, start, expand)
+        return self._summaries.finished(
+            key, start, Settler(self._stepper, self._summaries.precision, expand, is_known=True)
+        )
 
     def advice(self, state: State, aim: Aim, earned: int = 0) -> Advice | None:
         """`earned` is the rewards so far. None if play cannot end from here."""
@@ -95,7 +98,7 @@ class Game:
             raise stopped from None
         except (RollbookError, Stopped) as error:
             stopped = error if isinstance(error, Stopped) else Stopped(error)
-            stopped.graphs.append([each for each in nodes if type(each) is State])
+            stopped.graphs.append([each.key for each in nodes if type(each) is State and each.key])
             raise stopped from None
         return play
 
@@ -143,11 +146,7 @@ class Game:
     def option(self, point: Suspension, place: int, offers: list[Offer] | None = None) -> Going:
         """The step that takes an option. What was offered goes into `offers`."""
         with self._stepper.dice.taking(place, [] if offers is None else offers):
-            return self._stepper.in_place(_stopped(point))
-
-
-def _stopped(point: Suspension) -> tuple[Any, ...]:
-    return point.site, *thaw(point.call + point.kept, []), *[0] * point.site.has_reward
+            return self._stepper.in_place(point.stopped())
 
 
 def _value(aim: Aim, sizes: set[int], end: Any) -> Value:

@@ -5,4 +5,4 @@ holds whole numbers, it tests as the code runs, and if that fails the work start
 be switched off by its name, for one variable, one function or all.
 """
 
-NAMES = ("notes", "lists", "regions", "counters", "fields")
+NAMES = ("notes", "lists", "regions", "counters", "rounds", "fields")

@@ -95,14 +95,17 @@ def put_on_edges(form: Form, context: Context, only: Names | None = None) -> Non
         if not counters:
             continue
         guard_additions(blocks, counter := counters[0], form, context)
-        entrance = loop.head.like(assign(counter, guard_base(counter, form, context)), to=loop.head)
-        for block in form.blocks():
-            if block not in blocks:
-                block.redirect(lambda to: entrance if to is loop.head else to)  # noqa: B023
+        form.put_before(
+            blocks, loop.head.like(assign(counter, guard_base(counter, form, context)), to=loop.head)
+        )
         for each in calls:
             each.reward = counter
-        settling = {after: after.like() for after in exits_of(blocks)}
-        for after, block in settling.items():
-            block.end = Call(counter, [], after, reward=counter)
-        for block in blocks:
-            block.redirect(lambda to: settling.get(to, to))  # noqa: B023
+        settle_exits(blocks, counter, reward=counter)
+
+
+def settle_exits(blocks: list[Block], target: str, reward: str = "") -> None:
+    settling = {after: after.like() for after in exits_of(blocks)}
+    for after, block in settling.items():
+        block.end = Call(target, [], after, reward=reward)
+    for block in blocks:
+        block.redirect(lambda to: settling.get(to, to))

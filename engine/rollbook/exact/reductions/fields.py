@@ -74,14 +74,10 @@ def forget(form: Form) -> None:
         )
 
     for loop, blocks in form.loops().items():
-        if len(loop.head.loops) > 1 or not any(type(block.end) is Call for block in blocks) or loop.own:
+        if len(loop.head.loops) > 1 or not any(type(block.end) is Call for block in blocks) or loop.left:
             continue
         if read_from(form.start) == (read := read_from(loop.head)):
             continue
         variables = sorted(live[loop.head] - form.unsure(live) - form.cells)
-        entrance = loop.head.like()
-        entrance.loops = ()
-        for block in form.blocks():
-            if block not in blocks:
-                block.redirect(lambda to: entrance if to is loop.head else to)  # noqa: B023
+        form.put_before(blocks, entrance := loop.head.like())
         entrance.end = Call(form.fresh(), [form.constant(Forgetting(read)), *map(name, variables)], loop.head)

@@ -4,10 +4,10 @@
         if purse >= 10:                 After: they are found once for each `purse`, and the loop has one
             purse += bet(dice)          state for each round and `purse`, whose edges are the round's ends.
 
-Two kinds of region are taken: the round of a counted loop, and a whole loop that carries nothing from round
-to round but counters and lists. The region is given the variables that it mentions, and gives back those that
-it may have set, with the way that it was left. So the rest cannot matter to it, and objects are passed as to
-any call. A counter starts from 0 in the region, and is added afterwards.
+Two kinds of region are taken: the round of a counted loop inside another, and a whole loop that carries
+nothing from round to round but counters and lists. The region is given the variables that it mentions, and
+gives back those that it may have set, with the way that it was left. So the rest cannot matter to it, and
+objects are passed as to any call. A counter starts from 0 in the region, and is added afterwards.
 """
 
 import ast
@@ -35,8 +35,9 @@ def outline(form: Form, context: Context, finish: Callable[[Form], object]) -> N
     """`finish` makes a region's form into something to call."""
     for loop in reversed(form.loops()):
         blocks = form.loops()[loop]
-        if loop.body in blocks:
-            body = [block for block in blocks if block is not loop.head and loop.body not in block.next()]
+        is_nested = len(loop.head.loops) > 1 and not _is_self_contained(form, context, loop, blocks)
+        if loop.is_counted and blocks[2:] and (is_nested or not context.allows("rounds")):
+            body = blocks[2:]
             calls = sum(type(block.end) is Call for block in body)
             if calls > 1 or (calls and _carried(form, context, body)):
                 _take(form, context, body, finish)
@@ -52,7 +53,7 @@ def _carried(form: Form, context: Context, blocks: list[Block]) -> set[str]:
 def _is_self_contained(form: Form, context: Context, loop: Loop, blocks: list[Block]) -> bool:
     """A loop that changes objects has as many ends as it has states, so nothing would be saved."""
     calls = [block.end for block in blocks if type(block.end) is Call]
-    if not calls or _carried(form, context, blocks) - loop.own:
+    if not calls or _carried(form, context, blocks) - {loop.left}:
         return False
     read = read_in(blocks)
     nodes = (node for block in blocks for statement in block.body for node in walk(statement))

@@ -9,7 +9,7 @@ from rollbook.exact.solving.draining import drained
 from rollbook.exact.solving.flow import Network
 from rollbook.exact.solving.graph import Row, State
 
-_WIDE = 400
+WIDE = 400
 
 
 def is_narrow(depth: int, edges: float) -> bool:
@@ -37,7 +37,7 @@ class Search:
         foresee: "Callable[[Search], None] | None",
     ) -> None:
         """`foresee` may refuse the graph. It is called as that fans out, each time eight times as wide."""
-        self._foresee, self._width = foresee, _WIDE
+        self._foresee, self._width = foresee, WIDE
         self.rows: dict[State, Row] = {}
         self.waiting: list[State] = []
         self._expand = expand

@@ -20,6 +20,14 @@ class Suspension(NamedTuple):
     call: Frozen
     kept: Frozen
 
+    @staticmethod
+    def of(site: Site, parts: Frozen) -> "Suspension":
+        return Suspension(site, parts[: -len(site.variables)], parts[-len(site.variables) :])
+
+    def stopped(self) -> tuple[Any, ...]:
+        """A fresh copy of what the machine gave."""
+        return self.site, *thaw(self.call + self.kept, []), *[0] * self.site.has_reward
+
 
 class End:
     """One way for a call to end: its result or its error, and what has become of the objects in `outer`.
@@ -45,12 +53,25 @@ def _holds_a_function(node: Node) -> bool:
 
 
 class Settlement:
-    """Where a loop with a reward is left. It is an end until the rewards have been added up."""
+    """A counted loop's head, or a way out of a loop. It is an end until the engine has settled up there."""
 
     __slots__ = ("point",)
 
     def __init__(self, point: Suspension) -> None:
         self.point = point
+
+
+class Account:
+    """What the engine would settle, kept for one way through a call."""
+
+    earned = rounds_left = 0
+
+    def answer(self, site: Site, call: Sequence[Any]) -> int:
+        if site.is_head:
+            self.rounds_left = self.rounds_left - 1 if call[0] is None else call[0]
+            return int(self.rounds_left > 0)
+        earned, self.earned = self.earned, 0
+        return earned
 
 
 class Caller(NamedTuple):

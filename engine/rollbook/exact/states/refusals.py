@@ -35,8 +35,7 @@ def inputs(key: Key) -> str:
 def refusal(stopped: Stopped, start: Place) -> RollbookError:
     """`start` is the rule's own line, for when no other is to blame."""
     reason, place = stopped.reason, stopped.place
-    graph = max(stopped.graphs, key=len, default=[])
-    points = [each.key for each in graph if type(each.key) is Suspension]
+    points = max(stopped.graphs, key=len, default=[])
     if isinstance(reason, TooBig) and not isinstance(reason, Unending) and not reason.explained and points:
         [(site, _)] = Counter(each.site for each in points).most_common(1)
         there = [each for each in points if each.site is site]

@@ -219,8 +219,10 @@ class Stepper:
             except Unfreezable:
                 if type(site := stopped[0]) is not Site:
                     raise
-                if site.has_reward:
-                    raise Restart(Shortcut("counters", site.machine.code)) from None
+                if site.has_reward or site.settles:
+                    raise Restart(
+                        Shortcut("counters" if site.has_reward else "rounds", site.machine.code)
+                    ) from None
             going = self.in_place(stopped)
 
     def until_stopped(self, going: Going) -> tuple[Any, ...]:
@@ -282,7 +284,7 @@ class Stepper:
         if type(key[0]) in RAW:
             return self._nodes.setdefault(key, End(key[1], key[2], error))
         site = key[0].value
-        point = Suspension(site, key[1 : -len(site.variables)], key[-len(site.variables) :])
+        point = Suspension.of(site, key[1:])
         return self._nodes.setdefault(key, Settlement(point) if site.settles else State(point))
 
 

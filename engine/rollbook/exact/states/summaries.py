@@ -1,24 +1,22 @@
 """The odds of a call's ends, worked out once for each callee and arguments."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
 from rollbook.core import limits
-from rollbook.core.errors import TooBig, Unending, is_authors
+from rollbook.core.errors import Unending, is_authors
 from rollbook.core.loops import WATCHED, NeverEnds
 from rollbook.exact.asking.unseen import ChoiceMet
 from rollbook.exact.compiling import Purpose
-from rollbook.exact.signals import Restart, Shortcut, Stopped
-from rollbook.exact.solving.flow import Uncountable
+from rollbook.exact.signals import Stopped
 from rollbook.exact.solving.graph import ENDLESS, Row, State, Way, merged, reachable, row_of
-from rollbook.exact.solving.search import Search
 from rollbook.exact.states import refusals
-from rollbook.exact.states.foresight import foresee
 from rollbook.exact.states.freezing import Unfreezable
 from rollbook.exact.states.parts import counted, thaw
-from rollbook.exact.states.points import Caller, End, Key, Settlement, Summary, Suspension
+from rollbook.exact.states.points import Caller, End, Key, Summary, Suspension
 from rollbook.exact.states.recursion import Recursion, rounded_down
+from rollbook.exact.states.settling import Settler
 from rollbook.exact.states.stepping import FAILED, Going, Stepper, split
 
 ENDLESS_ADVICE = (
@@ -26,16 +24,16 @@ ENDLESS_ADVICE = (
 )
 _LOOPS = {rule.function for rule in WATCHED}
 _INNER, _ROOT = Purpose(), Purpose(is_root=True)
-Expand = Callable[[State], Row]
 
 
 class Summaries:
     def __init__(self, stepper: Stepper, precision: float) -> None:
         self.stepper = stepper
+        self.settler = Settler(stepper, precision, self.expand)
         self.recursion = Recursion()
         self.guesses_used = 0
         """While this rises, what is found rests on a guess about recursion, and must not be kept."""
-        self._budget, self._precision = stepper.budget, precision
+        self._budget, self.precision = stepper.budget, precision
         self._summaries: dict[Key, Summary | None] = {}
         self._choosing: set[Any] = set()
         """The sites whose calls have been found to hold a choice."""
@@ -67,7 +65,7 @@ class Summaries:
             recursion.calling.discard(key)
         if found and guesses != self.guesses_used and sum(found.ends.weights) < found.ends.out_of:
             self._budget.spend(30)  # It will be worked out again on each pass.
-            found = recursion.unfinished[key] = rounded_down(found, self._precision)
+            found = recursion.unfinished[key] = rounded_down(found, self.precision)
         else:
             self._summaries[key] = found
         return found
@@ -75,61 +73,21 @@ class Summaries:
     def _solve(self, key: Key, purpose: Purpose) -> Summary:
         self._budget.spend(2)
         return self.finished(
-            key, self.stepper.follow(partial(self.stepper.opened, key, purpose)), self.expand
+            key, self.stepper.follow(partial(self.stepper.opened, key, purpose)), self.settler
         )
 
-    def finished(self, key: Key, start: Way, expand: Expand) -> Summary:
-        guesses, is_shared = self.guesses_used, type(start) is State and expand == self.expand
+    def finished(self, key: Key, start: Way, settler: Settler) -> Summary:
+        guesses, is_shared = self.guesses_used, type(start) is State and settler is self.settler
         if not (ends := start.ends if is_shared else None):
-            ends = self._ends((start.row or expand(start)) if is_shared else row_of([start], [1], 1), expand)
-            if is_shared and guesses == self.guesses_used:
+            ends = settler.ends(start)
+            if guesses != self.guesses_used:
+                settler.loops.clear()
+            elif is_shared:
                 start.ends = ends
         if ENDLESS in ends.targets:
             ends = self._endless(ends, key, start)
         is_plain = all([end.is_plain for end in ends.targets])  # noqa: C419
         return Summary(key, start, ends, [end.value for end in ends.targets] if is_plain else None)
-
-    def _ends(self, row: Row, expand: Expand) -> Row:
-        """Chance flows as far as the ends and the settlements, and then on from those."""
-        for _ in range(limits.DEPTH):
-            ends = self._flowed(row, expand) if row.states else row
-            if Settlement not in map(type, ends.targets):
-                return merged(ends.targets, ends.weights, ends.out_of, ends.error) if ends.rewards else ends
-            sums: dict[Any, dict[int, int]] = {}
-            for target, reward, weight in ends.edges():
-                sums.setdefault(target, {})[reward] = weight
-            ways: list[Way] = []
-            for target, weights in sums.items():
-                ways += (
-                    self.settled(target, weights) if type(target) is Settlement else [target] * len(weights)
-                )
-            row = row_of(
-                ways,
-                [each for weights in sums.values() for each in weights.values()],
-                ends.out_of,
-                ends.error,
-            )
-        raise Restart(
-            Shortcut("counters")
-        )  # The function ends by calling itself, and comes back to its loop.
-
-    def settled(self, settlement: Settlement, sums: Iterable[int]) -> list[Way]:
-        """Where each sum of the rewards leads."""
-        return self.stepper.after(settlement.point, (), [End(None, each, None) for each in sums], True)
-
-    def _flowed(self, row: Row, expand: Expand) -> Row:
-        is_known = expand != self.expand  # Best play has found all its states before chance flows.
-        search = Search(
-            expand, self._precision, self._budget, None if is_known else partial(foresee, self.stepper)
-        )
-        try:
-            return search.solve(row)
-        except Uncountable:
-            raise Restart(Shortcut("counters")) from None
-        except (TooBig, Stopped) as error:
-            stopped = error if isinstance(error, Stopped) else Stopped(error)
-            stopped.graphs.append([*search.rows, *search.waiting])
-            raise stopped from None
 
     def expand(self, state: State) -> Row:
         point, guesses = state.key, self.guesses_used
@@ -187,7 +145,7 @@ class Summaries:
     def within(self, point: Suspension) -> Going:
         """The step from a state whose call has no summary."""
         stepper, site = self.stepper, point.site
-        stopped = site, *thaw(point.call + point.kept, []), *[0] * site.has_reward
+        stopped = point.stopped()
         if site in self._choosing or (site.is_last and self._calls_itself(point)):
             return inlined(stepper, stopped)
         return stepper.in_place(stopped)
