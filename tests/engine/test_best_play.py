@@ -232,7 +232,8 @@ def test_an_aim_decides_the_choices_in_a_step_and_in_a_rule_that_calls_itself():
 
 
 def test_dice_that_are_rolled_play_best_and_say_what_each_option_is_worth():
-    assert BEST_THROWS(dice := TypedDice("4 4")) == 4
+    dice = TypedDice("4 4")
+    assert BEST_THROWS(dice) == 4
     first, second = (each.advice for each in dice.events if isinstance(each, Choice))
     assert (first.best, first.worths, second.best, second.worths) == (1, [(4,), (4.25,)], 0, [(4,), (3.5,)])
     with remembering():

@@ -22,7 +22,6 @@ from rollbook.exact.lowering import expressions
 from rollbook.exact.reductions import lists
 from rollbook.rolling.sampling import Sampler
 
-
 CLOCKS = (time,)
 
 
