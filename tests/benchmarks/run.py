@@ -9,6 +9,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 GROUPS = {
     **dict.fromkeys(["rolls", "answers", "cells"], "hobby"),
     **dict.fromkeys(["fresh", "tuned"], "odds"),
+    "play": "best_play",
     "builds": "builds",
     **dict.fromkeys(["figures", "widgets"], "latency"),
     "loading": "loading",

@@ -26,7 +26,6 @@ reasons: list[str] = []
 _ESTIMATES: Cache[Odds[Any]] = Cache(100_000)
 """Each cost many rolls. They cannot go stale: a changed rule means a new process."""
 
-_FEWEST_CHECKS = 4
 _FIRST_ROLLS = 30
 """As many as a mean needs."""
 
@@ -78,7 +77,7 @@ def noted(odds: Odds[Any]) -> Odds[Any]:
 def _exact(rule: Rule[..., Any], inputs: dict[str, Any], among: int) -> Odds[Any]:
     from rollbook.exact import odds  # A roll does not wait for it.
 
-    return odds(rule, inputs, rolls=max(_FEWEST_CHECKS, math.ceil(limits.CHECK / among)))
+    return odds(rule, inputs, rolls=math.ceil(limits.CHECK / among))
 
 
 def _estimate(rule: Rule[..., Any], inputs: dict[str, Any], rolls: int | None = None) -> Estimate[Any]:

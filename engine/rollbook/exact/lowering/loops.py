@@ -134,6 +134,13 @@ class Loops:
         is_joined = type(getattr(getattr(node.func, "value", 0), "value", 0)) is str
         function = "list" if is_joined and getattr(node.func, "attr", "") == "join" else function
         others = [*node.args[1:], *[each.value for each in node.keywords]]
+        if (
+            type(source) is ast.ListComp
+            and function == "sum"
+            and not others
+            and b.context.allows("whole sums")
+        ):
+            return self._sum(source, "whole", "whole sums") if self._can_lower(source) else None
         if type(source) is not ast.GeneratorExp or function not in _EAGER or not b.suspends(source):
             return None
         # A generator makes an error of a `StopIteration`. With no handler here, the engine sees it.
@@ -142,14 +149,7 @@ class Loops:
         if not all(map(b.is_steady, others)):
             return None
         if function == "sum" and not others and b.context.allows("running sums"):
-            total = b.held(ast.Constant(0))
-
-            def add(_: Block) -> None:
-                item = b.context.guard(b.form, "no_float", self._value(source.elt), "running sums")
-                b.emit(assign(total.id, ast.BinOp(total, ast.Add(), item)))
-
-            self._lowered(source, add)
-            return total
+            return self._sum(source, "no_float", "running sums")
         if function not in _GATHERING and function in (*_HASHING, "sum") and b.context.allows("gathering"):
             source.elt, function = b.context.guard(b.form, "plain", source.elt, "gathering"), "list"
         if function in _GATHERING:
@@ -158,6 +158,18 @@ class Loops:
         if function in ("all", "any", "next") or (function in ("max", "min") and has_only_a_default):
             return changed(node, args=[self._deciding(source, function), *node.args[1:]])
         return None
+
+    def _sum(self, source: ast.GeneratorExp | ast.ListComp, test: str, shortcut: str) -> ast.expr:
+        """A running total. A list is finished before it is summed, which whole numbers cannot notice."""
+        b = self._b
+        total = b.held(ast.Constant(0))
+
+        def add(_: Block) -> None:
+            item = b.context.guard(b.form, test, self._value(source.elt), shortcut)
+            b.emit(assign(total.id, ast.BinOp(total, ast.Add(), item)))
+
+        self._lowered(source, add)
+        return total
 
     def _deciding(self, source: ast.GeneratorExp, function: str) -> ast.expr:
         """An iterator of the one item that decides the function's answer, or of none."""
