@@ -1,11 +1,14 @@
 """Best play beside a memoised solution of each game, written by hand in floats."""
 
 from collections import Counter
-from functools import cache
+from functools import cache, partial
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import combinations_with_replacement, product
 from math import factorial, prod
 from statistics import geometric_mean
 
+import storm_games
 from cold import cpu, verdict
 
 from engine import games_of_choice as games
@@ -99,15 +102,21 @@ BY_HAND = [
 
 
 def play():
-    print(f"{'CPU ms':20}{'Rollbook':>10}{'by hand':>10}{'times':>10}")
+    print(f"{'CPU ms':20}{'Rollbook':>10}{'by hand':>10}{'times':>10}{'Storm':>10}")
+    has_storm = find_spec("stormpy") and import_module("stormpy")
     ratios = []
     for theirs in BY_HAND:
         game = getattr(games, theirs.__name__).aiming("low" if theirs is dawdler else "high")
         mine, found = cpu(lambda game=game: float(sum(each * p for each, p in game.odds().entries)))
         other, expected = cpu(theirs)
-        if abs(found - expected) > 1e-9:
+        is_modelled = has_storm and game.name in storm_games.MODELS
+        storms, checked = cpu(partial(storm_games.solve, game.name)) if is_modelled else (0, expected)
+        if abs(found - expected) > 1e-9 or abs(checked - expected) > 1e-4:
             raise SystemExit(f"{game.name}: the two sides disagree.")
-        print(f"{game.name:20}{1000 * mine:10.0f}{1000 * other:10.1f}{mine / other:10.0f}", flush=True)
+        storm = f"{1000 * storms:10.0f}" * bool(is_modelled)
+        print(f"{game.name:20}{1000 * mine:10.0f}{1000 * other:10.1f}{mine / other:10.0f}{storm}", flush=True)
         ratios += [mine / other] * (other > 0.005)
+    if not has_storm:
+        print("To time Storm too, install stormpy.")
     mean = geometric_mean(ratios)
     verdict(f"Where the hand's takes over 5 ms, ours takes {mean:.1f} times as long", mean <= 3, "3")
