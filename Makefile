@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: serve build test lint bench firefox webkit fuzz words
+.PHONY: serve build test quick lint bench firefox webkit fuzz words
 
 serve: $(READY)
 	$(BIN)/mkdocs serve
@@ -14,6 +14,9 @@ build: $(READY)
 test: lint
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/pytest -n 2
+
+quick: lint
+	$(BIN)/pytest -n 2 tests/engine tests/test_layout.py --ignore tests/engine/compiler -m "not slow"
 
 lint: $(READY)
 	$(BIN)/ruff check .
