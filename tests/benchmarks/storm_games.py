@@ -38,4 +38,4 @@ def solve(name):
         program = stormpy.parse_prism_program(str(path))
     questions = stormpy.parse_properties(question, program)
     model = stormpy.build_model(program, questions)
-    return stormpy.model_checking(model, questions[0]).get_values()[model.initial_states[0]] - extra
+    return stormpy.model_checking(model, questions[0]).get_value(model.initial_states[0]) - extra
