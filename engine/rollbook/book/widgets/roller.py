@@ -13,7 +13,6 @@ from rollbook.book.html import forms
 from rollbook.book.html.markup import Html, button, join, tag, widget
 from rollbook.book.titles import rule_title
 from rollbook.book.widgets.roller_odds import aim_of, roller_odds, tapped
-from rollbook.book.widgets.saves import offer_to_keep, read_file
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.book.widgets.throw import throw
 from rollbook.core.errors import RollbookError
@@ -133,11 +132,17 @@ def roll(request: dict[str, Any]) -> dict[str, Any]:
     changed = form_values.in_words(inputs, {n: v for n, v in values.items() if v != inputs[n].default})
     about = f"{_title(spec, rule)} ({changed})" if changed else _title(spec, rule)
     reply = outcome.reply() | {"marks": marks, "about": about}
-    return reply | {"html": join(reply["html"], offer_to_keep(outcome.result))}
+    for sheet in [each for each in library.sheets.values() if type(outcome.result) is each.character][:1]:
+        from rollbook.book.widgets.saves import offer_to_keep  # Other rolls do not wait for it to load.
+
+        reply["html"] = join(reply["html"], offer_to_keep(sheet, outcome.result))
+    return reply
 
 
 def fill(request: dict[str, Any]) -> dict[str, Any]:
     """An input's controls, from a saved character."""
+    from rollbook.book.widgets.saves import read_file
+
     _, _, inputs = _open(request["spec"])
     field = input_named(inputs, request["input"])
     source = _source(field)

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from rollbook.book import library
 from rollbook.book.characters.references import Name, News, has_left, named, records, references, refresh
 from rollbook.book.html.markup import Html, button, join
 from rollbook.core import limits
@@ -34,13 +33,11 @@ def write_file(sheet: Sheet, character: Any, gone: Collection[Name] = ()) -> dic
     return file if entries is None else file | {"entries": entries}
 
 
-def offer_to_keep(result: Any) -> Html:
-    """A button for a roller's result, if that is a sheet's character which can be saved."""
-    sheet = next((each for each in library.sheets.values() if type(result) is each.character), None)
+def offer_to_keep(sheet: Sheet, character: Any) -> Html:
+    """A button for a roller's result, unless that could not be opened again."""
     with suppress(RollbookError):
-        if sheet:
-            file = json.dumps(write_file(sheet, result) | {"log": []})
-            return button(sheet.worded(say("Keep this character")), "keep", data_file=file)
+        file = json.dumps(write_file(sheet, character) | {"log": []})
+        return button(sheet.worded(say("Keep this character")), "keep", data_file=file)
     return join()
 
 
