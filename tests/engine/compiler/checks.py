@@ -4,9 +4,9 @@ import re
 from fractions import Fraction
 from functools import partial
 
-from engine.compiler import beginner_rules, plain_rules, slips, wrong_rules
+from engine.compiler import aimed_rules, beginner_rules, plain_rules, slips, wrong_rules
 from engine.compiler.programs import program
-from engine.every_throw import FUZZ
+from engine.every_throw import FUZZ, count_every_throw
 from rollbook import RollbookError, exact
 from rollbook.core.errors import TooBig
 from rollbook.core.remembering import remembering
@@ -54,6 +54,10 @@ def is_right_unchecked(rule, odds):
     assert {result: found[result] for result in odds} == {result: Fraction(p) for result, p in odds.items()}
 
 
+def is_counted_right(rule):
+    assert dict(exact.odds(rule, {}, rolls=0)) == count_every_throw(rule)
+
+
 def equals_a_count(seed):
     """With every reduction, and then with one of them off, or with only that one. The check would hide a fault."""
     rule, source, expected = program(seed)
@@ -86,6 +90,7 @@ def checks(programs=150 * FUZZ):
         **{f"cost of {rule.name}": partial(costs_at_most, rule, most) for rule, most in costs.items()},
         **{rule.name: partial(is_estimated, rule, why) for rule, why in beginner_rules.ESTIMATED.items()},
         **{rule.name: partial(is_right_unchecked, rule, odds) for rule, odds in wrong_rules.ODDS.items()},
+        **{rule.name: partial(is_counted_right, rule) for rule in aimed_rules.AIMED},
         **{rule.name: partial(is_right, rule, odds) for rule, odds in slips.RIGHT.items()},
         **{rule.name: partial(is_refused, rule, *why) for rule, why in slips.REFUSED.items()},
         **{f"program {seed}": partial(equals_a_count, seed) for seed in range(programs)},

@@ -4,7 +4,6 @@ Only the kinds of object in `_way` are copied, and no code of an author's runs a
 anything else it has no state, and its dice are replayed.
 """
 
-import gc
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -12,7 +11,6 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import partial
-from itertools import count
 from operator import is_
 from types import (
     BuiltinFunctionType,
@@ -40,16 +38,14 @@ from rollbook.exact.lowering.source import source_of
 from rollbook.exact.sets import LooseFrozenSet, LooseSet
 from rollbook.exact.states import kinds
 from rollbook.exact.states import parts as make
+from rollbook.exact.states.iterators import RECIPES
 from rollbook.exact.states.parts import Const, Frozen, Make, Node
 
 RAW = frozenset([int, str, type(None)])
 _WHOLE = frozenset([int])
 Way = Callable[[Any], Any]
+_BASES = (int, float, str, tuple)
 _VALUES = (float, complex, bytes, range, Fraction, Decimal)
-_VIEWS: dict[type, Any] = {type(view({})): view for view in (dict.keys, dict.values, dict.items)}
-_WALKS: dict[type, Any] = {type(iter(view({}))): view for view in (dict.keys, dict.values, dict.items)}
-_OVER_CONSTANTS = {type(iter(each)) for each in ((), "", "é", range(0), set[int]())}
-_OVER_OTHERS: set[Any] = {type(iter([])), type(reversed([])), reversed, enumerate, zip, map, filter}
 _DESCRIPTORS = (MethodDescriptorType, WrapperDescriptorType, MemberDescriptorType, GetSetDescriptorType)
 
 
@@ -125,10 +121,7 @@ class Freezer:
             Rule: lambda rule: self._last(rule, [rule.function, rule.name, rule.aim], Rule),
             slice: lambda part: self._fixed(part, [part.start, part.stop, part.step], slice),
             Die: lambda die: self.alike(die, die),
-            count: self._count,
-            **dict.fromkeys([*_VIEWS, *_WALKS], self._of_dict),
-            **dict.fromkeys(_OVER_CONSTANTS, self._rest),
-            **dict.fromkeys(_OVER_OTHERS, self._iterator),
+            **dict.fromkeys(RECIPES, self._iterator),
         }
         if way := self.own.get(kind) or exactly.get(kind):
             return way
@@ -139,7 +132,7 @@ class Freezer:
             return self.itself
         if kinds.notices_copying(kind):
             return _refuse
-        if issubclass(kind, int | str | tuple) and kind.__dictoffset__ and is_authors(kind.__module__):
+        if issubclass(kind, _BASES) and kind.__dictoffset__ and is_authors(kind.__module__):
             return self._with_fields
         if kind in _VALUES or issubclass(kind, int | str):
             return self._value
@@ -224,7 +217,7 @@ class Freezer:
 
     def _with_fields(self, value: Any) -> Node:
         """A number, a word or a tuple of an author's own class, which can be given fields."""
-        base: Any = next(each for each in (int, str, tuple) if isinstance(value, each))
+        base: Any = next(each for each in _BASES if isinstance(value, each))
         if slots_of(type(value)):
             raise Unfreezable
         fields = self._own_fields(value)
@@ -322,37 +315,10 @@ class Freezer:
         values = [error.args, error.__cause__, *fields, *fields.values()]
         return self._filled(error, values, make.fill_error)
 
-    def _count(self, numbers: Any) -> Node:
-        """Only its text says how far it has got."""
-        try:
-            return self._last(numbers, list(map(int, repr(numbers)[6:-1].split(","))), count)
-        except ValueError:
-            raise Unfreezable from None
-
-    def _rest(self, items: Any) -> Node:
-        """An iterator over what cannot change, so what has passed is forgotten."""
-        _, (source, *_), *place = items.__reduce__()
-        start = (place[0] or 0) if place else 0
-        return self._last(items, [tuple(source) if type(source) is list else source[start:]], iter)
-
     def _iterator(self, items: Any) -> Node:
-        maker, args, *place = items.__reduce__()
-        if any(type(each) not in (*RAW, list, tuple, range) for each in args) and maker in (iter, reversed):
+        if not (recipe := RECIPES[type(items)](items)):
             raise Unfreezable
-        if maker in (iter, reversed) and place and place[0] > len(args[0]) - (maker is reversed):
-            raise Unfreezable  # Its list has shrunk, and a copy cannot be put past the end.
-        return self._last(items, args, make.iterator, maker, tuple(place))
-
-    def _of_dict(self, items: Any) -> Node:
-        if not (sources := [each for each in gc.get_referents(items) if isinstance(each, dict)]):
-            return self._last(items, [()], iter)
-        if type(items) in _VIEWS:
-            return self._last(items, sources[:1], _VIEWS[type(items)])
-        try:
-            left = len(items.__reduce__()[1][0])
-        except RuntimeError:
-            raise Unfreezable from None
-        return self._last(items, [sources[0], left], make.walked, _WALKS[type(items)])
+        return self._last(items, recipe.values, recipe.make, *recipe.details)
 
 
 def weight(parts: Sequence[Any]) -> int:

@@ -5,10 +5,8 @@ for something that must be made again. There is only one of each, so they are co
 are numbered as they are met, and one that is met twice is made once.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import islice
 from types import CellType, FunctionType
 from typing import Any
 
@@ -174,19 +172,6 @@ def with_fields(kind: type, base: Any, names: Sequence[str], held: Any, *parts: 
 def partial_(callee: Any, *state: Any) -> Any:
     (copy := partial(callee)).__setstate__((callee, *state))  # type: ignore[attr-defined]
     return copy
-
-
-def iterator(maker: Any, place: tuple[Any, ...], *args: Any) -> Any:
-    items = maker(*args)
-    for each in place:
-        items.__setstate__(each)
-    return items
-
-
-def walked(view: Any, source: dict[Any, Any], left: int) -> Iterator[Any]:
-    items: Iterator[Any] = iter(view(source))
-    deque(islice(items, len(source) - left), 0)
-    return items
 
 
 def function_(code: Const, home: Const, shared: frozenset[str], *parts: Any) -> Any:
