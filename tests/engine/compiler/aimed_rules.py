@@ -1,7 +1,5 @@
 """Rules aimed at one condition of the lowering, a pass or the freezer. Each is compared with a count."""
 
-# ruff: noqa: B, F841, RUF012, SIM
-
 import sys
 from collections import namedtuple
 from dataclasses import dataclass, field
