@@ -3,11 +3,16 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from rollbook.core.errors import Place, authors_line
+from rollbook.core.errors import Place, authors_line, is_authors
 
 
 class Interrupt(BaseException):
     """No `except Exception` in a rule can swallow it. `Replay` raises it again after one that catches all."""
+
+
+def is_the_rules(error: BaseException) -> bool:
+    """Whether a rule may have raised this. Any other, such as Ctrl-C or a time limit, must pass through."""
+    return isinstance(error, Exception | SystemExit) or is_authors(type(error).__module__)
 
 
 class Stopped(Interrupt):

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from engine.compiler.checks import checks
-from rollbook import rule
+from rollbook import exact, rule
 from rollbook.core import limits
 from rollbook.core.errors import TooBig
 from rollbook.core.remembering import remembering
@@ -22,6 +22,16 @@ def test_a_function_with_no_source_is_replayed():
     scope = {"__name__": "typed"}
     exec("def best(dice):\n    return max(dice.roll(1, 4).total() for _ in range(3))", scope)
     assert rule(scope["best"]).odds().chance(lambda face: face == 4) * 64 == 37
+
+
+def test_an_interruption_from_outside_is_not_taken_for_the_rules_error():
+    @rule
+    def interrupted(dice):
+        if dice.roll(1, 1000).total() == 1:
+            pytest.fail("Out of time")  # A BaseException, as a time limit raises.
+
+    with pytest.raises(pytest.fail.Exception):
+        exact.odds(interrupted, {}, rolls=0)
 
 
 @rule

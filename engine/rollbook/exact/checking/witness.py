@@ -19,7 +19,7 @@ from rollbook.core.roll import Roll, Throws
 from rollbook.core.rule import Rule
 from rollbook.core.views import Throw, View
 from rollbook.exact.compiling import Purpose
-from rollbook.exact.signals import Interrupt
+from rollbook.exact.signals import Interrupt, is_the_rules
 from rollbook.exact.solving.graph import State, onward, parted, reachable
 from rollbook.exact.states.points import End, Summary
 from rollbook.exact.states.stepping import Going
@@ -43,9 +43,9 @@ def confirmed(
         dice._call(sampler.rule, sampler.args, sampler.kwargs)
     except _NoTrace:
         return None
-    except (Interrupt, KeyboardInterrupt):
-        raise
     except BaseException as error:
+        if not is_the_rules(error):
+            raise
         return dice.explained(error) if type(error) is type(end.error) else None
     return None
 

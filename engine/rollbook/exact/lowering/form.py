@@ -127,11 +127,20 @@ def uses(node: ast.AST) -> Uses:
     if (found := vars(node).get(MARK)) is None or found[0] is not node:
         used = mentions([node])
         writes = frozenset([each.name for each in used if each.binds])
-        is_sure = isinstance(node, ast.Assign | ast.AugAssign | ast.FunctionDef | ast.ClassDef)
-        sets = frozenset([each.name for each in used if each.binds and is_sure and not each.inside])
+        sets = frozenset([each.name for each in used if each.binds and _is_a_target(each.node, node)])
         reads = frozenset([each.name for each in used if each.reads])
         found = vars(node)[MARK] = node, Uses(reads, writes, sets)
     return found[1]
+
+
+def _is_a_target(part: ast.AST, node: ast.AST) -> bool:
+    """Whether a statement is sure to set this. A `:=` in it may be skipped."""
+    match node:
+        case ast.Assign(targets) | ast.Tuple(targets) | ast.List(targets):
+            return any(_is_a_target(part, each) for each in targets)
+        case ast.AugAssign(target) | ast.Starred(target):
+            return _is_a_target(part, target)
+    return part is node and isinstance(node, ast.Name | ast.FunctionDef | ast.ClassDef)
 
 
 def read_in(blocks: Iterable[Block]) -> set[str]:

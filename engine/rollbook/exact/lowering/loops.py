@@ -54,7 +54,7 @@ class Loops:
         b = self._b
         if b.builtin(source) == "range":  # Whole numbers are the cheapest things to keep in a state.
             numbers = b.held(self._value(source))
-            left = b.held(call(pythons("len"), numbers))
+            left = b.held(call(ours("length"), numbers))
             with b.looping() as loop:
                 loop.left = left.id
                 b.unless(left, finished)
@@ -66,9 +66,8 @@ class Loops:
             return
         items = self._value(source)
         if type(source) in (ast.List, ast.ListComp) or b.builtin(source) in _GATHERING:
-            items = call(
-                pythons("tuple"), items
-            )  # Nothing else holds it, so what has passed can be forgotten.
+            # Nothing else holds it, so what has passed can be forgotten.
+            items = call(pythons("tuple"), items)
         items = b.held(call(pythons("iter"), items))
         with b.looping() as loop:
             item = b.held(call(pythons("next"), items, ours("END")))

@@ -96,6 +96,11 @@ def _take(form: Form, context: Context, blocks: list[Block], finish: Callable[[F
     stand_in = entry.like()
     stand_in.loops = tuple(each for each in entry.loops if each.head not in blocks)
 
+    def added(counter: str, value: ast.expr) -> ast.stmt:
+        return assign(counter, ast.BinOp(guard_base(counter, form, context), ast.Add(), value))
+
+    # Each is tested first, since `+=` changes an object even if its variable is never read again.
+    stand_in.body = [added(each, ast.Constant(0)) for each in counters]
     returns, onward = {}, None
     for number, after in enumerate(exits):
         wanted = sorted(written & live[after])
@@ -103,10 +108,7 @@ def _take(form: Form, context: Context, blocks: list[Block], finish: Callable[[F
         leaving.end = Return(row([ast.Constant(number), *map(name, wanted)]))
         sums = {each: form.fresh(each) for each in wanted if each in counters}
         taking = stand_in.like(unpack([result, *[sums.get(e, e) for e in wanted]], name(result)), to=after)
-        taking.body += [
-            assign(each, ast.BinOp(guard_base(each, form, context), ast.Add(), name(sums[each])))
-            for each in sums
-        ]
+        taking.body += [added(each, name(sums[each])) for each in sums]
         if onward:
             test = equals(result, number)
             test.left = ast.Subscript(name(result), ast.Constant(0), LOAD)  # type: ignore[attr-defined]

@@ -20,7 +20,7 @@ from rollbook.exact.lowering.hints import ASKING, CHOICES
 from rollbook.exact.lowering.machine import Machine, Run, Site
 from rollbook.exact.lowering.runtime import OURS, Chain, Raised
 from rollbook.exact.reductions.fields import REFLECTION, Forgetting, Forgotten
-from rollbook.exact.signals import Interrupt, Restart, Shortcut, Stopped
+from rollbook.exact.signals import Interrupt, Restart, Shortcut, Stopped, is_the_rules
 from rollbook.exact.solving.graph import State, Way, merged
 from rollbook.exact.states.freezing import RAW, Freezer, Unfreezable, weight
 from rollbook.exact.states.holding import Holder
@@ -180,11 +180,9 @@ class Stepper:
                 if not (replay.depth or replay.stopped or watch.live != watch.copies):
                     ways.append(arrive(stopped))
                     continue
-            except (Interrupt, KeyboardInterrupt) as reason:
-                if reason is not replay.stopped:
+            except BaseException as error:
+                if not (is_the_rules(error) or (isinstance(error, Interrupt) and error is replay.stopped)):
                     raise
-            except BaseException:
-                pass
             replay.give_up()
             with suppress(Changed):  # It is put back, and is about to happen again.
                 watch.check()
@@ -233,9 +231,9 @@ class Stepper:
             except Stopped as reason:
                 reason.place = reason.place or authors_line(reason)
                 raise
-            except (Interrupt, KeyboardInterrupt, MemoryError):
-                raise
             except BaseException as error:
+                if isinstance(error, MemoryError) or not is_the_rules(error):
+                    raise
                 if isinstance(error, StopIteration) and self._lessons.allows("generators"):
                     raise Restart(Shortcut("generators")) from None
                 stopped = FAILED, going.values[-1], error
@@ -255,9 +253,9 @@ class Stepper:
             return Going(
                 site.machine.run, site.number, values, (make or self.made)(Call.of(call, site.keywords))
             )
-        except (Interrupt, KeyboardInterrupt):
-            raise
         except BaseException as error:
+            if not is_the_rules(error):
+                raise
             return _raising(site, values, error)
 
     def arrive(self, stopped: tuple[Any, ...]) -> Way:
