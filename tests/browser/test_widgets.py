@@ -136,7 +136,11 @@ def test_a_choice_is_made_before_the_dice_that_follow_it(page, game_url):
     status.get_by_role("button", name="twist").click()
     expect(status).to_contain_text("needs 1 more d6")
     expect(gamble.get_by_label("Or your own dice")).to_have_value("2 ")
-    expect(roll(gamble, "2 5").locator(".rb-result")).to_have_text("5")
+    expect(roll(gamble, "2 55")).to_contain_text("not '55'")  # A slip loses no choice.
+    expect(roll(gamble, "2, 5").locator(".rb-result")).to_have_text("5")
+    expect(roll(gamble, "3 4")).to_contain_text("Make your choice")
+    status.get_by_role("button", name="twist").click()
+    expect(status.locator(".rb-result")).to_have_text("4")
 
 
 def test_dice_in_a_sentence_roll_once_for_each_click_after_going_back_and_forth(page, game_url):

@@ -56,6 +56,14 @@ def spoiled(dice):
     return sum(dice.pick(dice.roll(2, 6), 1, rival=True))
 
 
+@rule(aim="high")
+def endless(dice):
+    total = 1
+    while dice.choose(["stop", "double"]) == "double":
+        total = 2 * total + dice.roll(1, 6).total()
+    return total % 1000
+
+
 @rule
 def bag(dice):
     total = 0
@@ -122,6 +130,11 @@ def test_a_fence_says_how_its_choices_were_made(convert, kind):
     assert ("default (" in aimed, "best play" in aimed, "4.25" in aimed) == (False, True, True)
 
 
+def test_a_claim_holds_best_play_against_the_default_and_names_both(convert):
+    html, _ = convert("```claim\nsays: So.\nrule: again\nmean: result\naim: high\nover: {aim: none}\n```")
+    assert re.search("4.25, which is over 3.5.*best play.*default", html)
+
+
 def test_a_live_number_takes_an_aim_or_names_its_default(convert):
     html, _ = convert("[[mean again aim=high throws=3]] and [[mean again]]")
     assert text_of(html) == "4.7 and 3.5 (by default, Well: “keep”)"
@@ -152,6 +165,11 @@ def test_a_roller_calls_an_option_best_only_if_it_is(small_rules):
     low = {"rule": "again", "chance": "result == 2", "aim": "low"}
     assert "keep 100% again 16.7% best" in rolled(small_rules, low, "2")
     assert "Worth 2 best 2 5 5" in rolled(small_rules, {"rule": "spoiled"}, "5 2")
+
+
+def test_past_the_limits_a_roller_rolls_and_calls_nothing_best(small_rules):
+    said = rolled(small_rules, {"rule": "endless"}, "")
+    assert said == "1 Choose stop double Best play is too much to work out here."
 
 
 def test_typed_dice_wait_for_each_choice_and_a_slip_keeps_the_game(small_rules):

@@ -1,6 +1,6 @@
 """What a roller says about a choice that has an aim: the best option, and what each is worth."""
 
-from rollbook.book.html.markup import Html, join, note, table, tag
+from rollbook.book.html.markup import Html, join, note, scroller, table, tag
 from rollbook.book.worths import Scale
 from rollbook.core.aims import Advice
 from rollbook.core.language import say
@@ -46,4 +46,5 @@ def _hands(advice: Advice, scale: Scale) -> Html:
         for at in places[:_MOST_HANDS]
     )
     heading = say("The best pick is worth {worth}", worth=scale.text(advice.worths[advice.best]))
-    return tag("details.rb-fold", tag("summary", heading), table([say("Dice"), say("Worth")], rows))
+    listing = scroller(table([say("Dice"), say("Worth")], rows), heading)
+    return tag("details.rb-fold", tag("summary", heading), listing)

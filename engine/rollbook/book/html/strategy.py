@@ -11,6 +11,8 @@ from rollbook.core.values import shown
 _COLOURS = 7
 _MOST_LETTERS = 40
 """Across a chart, before its options go by their initials."""
+_FEWEST_LETTERS = 5
+"""A cell with a worth in it is this wide."""
 
 
 def _colours(found: Strategy) -> dict[str, int]:
@@ -57,7 +59,7 @@ def _initials(names: list[str]) -> dict[str, str]:
 def _grid(found: Strategy, colours: dict[str, int]) -> Html:
     rows, columns = found.sides
     used = list(dict.fromkeys(name for cell in found.cells.values() for name in cell.best))
-    is_wide = len(columns) * max(len(cell.text) for cell in found.cells.values()) > _MOST_LETTERS
+    is_wide = len(columns) * max([_FEWEST_LETTERS, *map(len, used)]) > _MOST_LETTERS
     short = _initials(used) if is_wide else {}
 
     def drawn(cell: Verdict | None) -> Cell:

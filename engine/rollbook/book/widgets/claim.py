@@ -7,13 +7,13 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from rollbook.book.conditions import FOR_READER
-from rollbook.book.figures import Figure, estimated, one_in, sentence
+from rollbook.book.figures import Figure, assumed, estimated, one_in, sentence
 from rollbook.book.html.markup import note, tag
 from rollbook.book.measure import Measure
 from rollbook.book.titles import titled
 from rollbook.book.widgets.axes import axis
 from rollbook.book.widgets.spec import Built, Spec, at
-from rollbook.book.widgets.sweep import FIGURE_KEYS, MEASURES, sweep
+from rollbook.book.widgets.sweep import FIGURE_KEYS, MEASURES, Sweep, sweep
 from rollbook.core.errors import RollbookError
 from rollbook.core.language import later, listed, plain_number, say
 from rollbook.core.numerals import number
@@ -38,6 +38,7 @@ class Test(NamedTuple):
     figure: Figure
     bound: Figure
     leeway: Any = 0
+    against: Sweep | None = None
 
     @property
     def gap(self) -> Any:
@@ -106,7 +107,7 @@ def _finding(tests: list[Test]) -> str:
     return say("{figure}, which is {relations}", figure=figure.with_margin, relations=relations)
 
 
-def _other_figures(spec: Spec, given: Any, count: int) -> list[Figure]:
+def _other_figures(spec: Spec, given: Any, count: int) -> tuple[list[Figure], Sweep]:
     """The claim's own figures, with some keys changed."""
     changes = Spec(given, *FIGURE_KEYS)
     remeasured = any(kind in changes for kind in MEASURES)
@@ -119,10 +120,10 @@ def _other_figures(spec: Spec, given: Any, count: int) -> list[Figure]:
     }
     inputs = {k: v for k, v in spec.mapping("with").items() if spelling(k) not in moved}
     other = Spec(kept | changes.data | {"with": {} if "rule" in changes else inputs}, *FIGURE_KEYS)
-    figures = sweep(other, over=changes.mapping("with")).figures(2)
+    figures = (swept := sweep(other, over=changes.mapping("with"))).figures(2)
     if len(figures) not in (1, count):
         raise RollbookError(f"This has {len(figures)} cells, and the claim has {count}.")
-    return figures * (count // len(figures))
+    return figures * (count // len(figures)), swept
 
 
 def _typed_bound(text: str, measure: Measure) -> tuple[Figure, Any]:
@@ -135,12 +136,12 @@ def _typed_bound(text: str, measure: Measure) -> tuple[Figure, Any]:
 
 def _tests(spec: Spec, key: str, measure: Measure, cells: list[tuple[str, Figure]]) -> list[Test]:
     if isinstance(spec.data[key], dict):
-        bounds, leeway = _other_figures(spec, spec.data[key], len(cells)), 0
+        (bounds, against), leeway = _other_figures(spec, spec.data[key], len(cells)), 0
     else:
         bound, leeway = _typed_bound(spec.text(key), measure)
-        bounds = [bound] * len(cells)
+        bounds, against = [bound] * len(cells), None
     leeway = leeway if key == "equals" else 0
-    tests = [Test(key, *cell, bound, leeway) for cell, bound in zip(cells, bounds, strict=True)]
+    tests = [Test(key, *cell, bound, leeway, against) for cell, bound in zip(cells, bounds, strict=True)]
     if any("word" in (test.figure.kind, test.bound.kind) for test in tests):
         raise RollbookError(f"The {measure} is not always a number, so it cannot be compared.")
     return tests
@@ -189,12 +190,14 @@ def build(data: Any) -> Built:
             raise _refusal(says, measure, worst)
     accounts = [_account(measure, list(same), len(cells)) for _, same in groupby(telling, lambda t: t.about)]
     source = estimated(figure for test in telling for figure in (test.figure, test.bound))
+    sweeps = [swept, *(test.against for test in telling if test.against is not None)]
+    play = dict.fromkeys(text for each in sweeps for text in (each.best_play, assumed(*each.every_odds)))
     badge = {True: say("Holds"), False: say("Fails"), None: say("Unproven")}[worst.verdict]
     html = tag(
         "div.rb-claim",
         tag("b", badge),
         " ",
-        tag("div", tag("p", says), " ", note(" ".join(filter(None, [*accounts, swept.play, source])))),
+        tag("div", tag("p", says), " ", note(" ".join(filter(None, [*accounts, *play, source])))),
         data_holds=label(bool(worst.verdict)),
     )
     figures = [figure.at(f"Claim: {says}", titled(about, measure)) for about, figure in cells]

@@ -81,7 +81,9 @@ def _heading(rule: Rule[..., Any], variable: str) -> str:
 
 def strategy(spec: Spec) -> Strategy:
     variables = _variables(spec)
-    if "aim" not in spec and (not spec.rule().aim or "chance" in spec or "mean" in spec):
+    if spelling(spec.text("aim", "none")) == "none" and (
+        not spec.rule().aim or "chance" in spec or "mean" in spec
+    ):
         raise RollbookError(
             "Say what the player wants, with an aim of high or low beside a chance or a mean."
         )
@@ -107,8 +109,9 @@ def strategy(spec: Spec) -> Strategy:
         if key == "at"
     ]:
         title = say("{measure}, when {condition}", measure=title, condition=listed(fixed))
-    figure = measure if measure.kind != "of" else replace(measure, kind="mean")
-    worth = say("An option's worth is the {measure}.", measure=figure) if measure.aim else ""
+    aim = measure.aim or (rule.aim if isinstance(rule.aim, str) else "")
+    figure = measure if measure.kind != "of" else replace(measure, kind="mean", aim=aim)
+    worth = say("An option's worth is the {measure}.", measure=figure) if aim else ""
     verdicts = {cell: Verdict.of(cases) for cell, cases in cells.items()}
     remark = f"{worth} {swept.best_play}".strip()
     return Strategy(

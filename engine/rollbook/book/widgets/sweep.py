@@ -129,12 +129,12 @@ def measure_of(spec: Spec) -> Measure:
 
 
 def _aim_of(spec: Spec) -> str:
-    if "aim" not in spec:
+    if "aim" not in spec or (aim := spec.one_of("aim", "high", "low", "none")) == "none":
         return ""
     for key, reason in _NOT_WITH_AN_AIM.items():
         if key in spec and (key != "estimate" or spec.read(key, bool, False)):
             raise KeyedError(f"An aim cannot go with '{key}': {reason}.", ("aim",))
-    return spec.one_of("aim", "high", "low")
+    return aim
 
 
 def sweep(
