@@ -58,6 +58,11 @@ class Strategy(NamedTuple):
     def options(self) -> list[str]:
         return list(dict.fromkeys(name for cell in self.cells.values() for name in cell.worths))
 
+    @property
+    def is_prose(self) -> bool:
+        """Whether the options are too many for a column each."""
+        return len(self.options) > _MOST_COLUMNS
+
     def worth(self, cell: Verdict, option: str) -> str:
         return self.scale.text(*cell.worths[option]) if option in cell.worths else ""
 
@@ -65,9 +70,8 @@ class Strategy(NamedTuple):
         return "; ".join(f"{option}: {self.worth(cell, option)}" for option in cell.worths)
 
     def listing(self) -> list[list[str]]:
-        """Headings, and a row for each cell. A few options have a column each."""
-        options = self.options
-        are_few = len(options) <= _MOST_COLUMNS
+        """Headings, and a row for each cell."""
+        options, are_few = self.options, not self.is_prose
         rows = [[*self.headings, say("Best"), *(options if are_few else [say("Worth")])]]
         for values, cell in self.cells.items():
             worths = [self.worth(cell, option) for option in options] if are_few else [self.worths(cell)]

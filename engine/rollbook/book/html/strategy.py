@@ -31,7 +31,7 @@ def _cell(cell: Verdict, colours: dict[str, int], *content: Any, title: str | No
 
 def _listing(found: Strategy, colours: dict[str, int]) -> Html:
     (headings, *rows), size = found.listing(), len(found.variables)
-    is_prose = headings[size + 1 :] != found.options
+    is_prose = found.is_prose
     body = (
         [
             *row[:size],

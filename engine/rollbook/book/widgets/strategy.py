@@ -164,4 +164,7 @@ def command(request: dict[str, Any]) -> dict[str, Any]:
             cells = (found.cells.get((row, column)) for column in columns)
             grid.append([shown(row), *(cell.text if cell else "" for cell in cells)])
         return {"parts": [found.title, {"grid": grid}, found.remark, "Add --worths for what each is worth."]}
+    if found.is_prose:  # Padded, so that it starts at the left.
+        width = max(len(row[-1]) for row in grid)
+        grid = [[*row[:-1], row[-1].ljust(width)] for row in grid]
     return {"parts": [found.title, {"grid": grid}, found.remark]}
