@@ -14,7 +14,8 @@ from rollbook.core import progress
 
 @rule
 def volley(dice, shots: int = 1, effort: int = 0, weight: int = 0):
-    sum(range(weight))
+    for _ in range(weight):
+        progress.report("Rolling")
     if "Unseen" in type(dice).__name__:  # Only working out exact odds is slow.
         for _ in range(effort):
             progress.report("Counting")
@@ -93,8 +94,8 @@ def test_a_rule_that_is_too_heavy_to_hurry_still_shows_an_estimate_first(page, b
     page.goto(book)
     until(page, SNAPSHOT_IS_SAVED)
     page.evaluate(f"document.querySelector('[name=effort]').value = {FOR_EVER}")
-    page.locator("[name=weight]").fill("1000000")
-    expect(page.locator(".rb-headline")).to_contain_text("from 30 rolls")
+    page.locator("[name=weight]").fill("10000")
+    expect(page.locator(".rb-headline")).to_contain_text("≈")
 
 
 def test_the_odds_come_all_the_same_where_no_second_worker_starts(page, book):

@@ -13,6 +13,7 @@ from rollbook.core.errors import RollbookError
 
 TRY_SECONDS = 0.09
 ROLLING_SECONDS = 0.08
+PATIENT_SECONDS = 0.8
 LONGEST_SECONDS = 0.2
 """For the estimate of a rule or a table whose fewest rolls take longer than `ROLLING_SECONDS`."""
 
@@ -23,7 +24,7 @@ def at_pace(pace: str, answer: Callable[[], Reply]) -> Reply:
     """A reply that is `unfinished` has an estimate, or nothing. It is `cold` if exact odds are yet to load.
 
     `first` gives the whole answer if that is loaded and quick, and `again` loads it. `rough` does not try
-    for it, and nor does `patient`, which makes the fewest rolls however long they take. `estimated` makes a
+    for it, and nor does `patient`, which rolls for longer and is never cut short. `estimated` makes a
     full estimate, for when the try has been stopped.
     """
     if pace == "estimated":
@@ -34,10 +35,13 @@ def at_pace(pace: str, answer: Callable[[], Reply]) -> Reply:
 
         with suppress(progress.OutOfTime), progress.within(TRY_SECONDS):
             return answer()
-    reply, longest = {}, math.inf if pace == "patient" else LONGEST_SECONDS
+    reply = {}
+    rolling, longest = (
+        (PATIENT_SECONDS, math.inf) if pace == "patient" else (ROLLING_SECONDS, LONGEST_SECONDS)
+    )
     # A few rolls may miss what the question needs, so any error is left to the whole answer.
     with suppress(progress.OutOfTime, RollbookError), progress.within(longest):
-        reply = _estimated(answer, time.monotonic() + ROLLING_SECONDS)
+        reply = _estimated(answer, time.monotonic() + rolling)
     return reply | {"unfinished": True, "cold": is_cold}
 
 

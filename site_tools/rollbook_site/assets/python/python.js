@@ -7,6 +7,7 @@ import { Runner } from "./runner.js";
 /** @typedef {import("./runner.js").Status} Status */
 
 const HEAD_START_MS = 60;
+const LONG_MS = 1000;
 
 const first = new Runner(false), second = new Runner(true);
 /** @type {Status} */
@@ -16,8 +17,8 @@ const watchers = new Set();
 /** @type {WeakMap<Element, object>} What was last asked on each lane. */
 const latest = new WeakMap();
 /**
- * The lanes whose work the second worker has begun, and can go on from. Even an estimate is slow for some.
- * @type {WeakMap<Element, {canHurry: boolean}>}
+ * The lanes whose work the second worker has begun, and can go on from. Long work is worth a sharper estimate.
+ * @type {WeakMap<Element, {isLong: boolean}>}
  */
 const slow = new WeakMap();
 
@@ -64,7 +65,8 @@ export async function askOdds(given, lane, early) {
   /** @param {string} pace */
   const hurried = async (pace, runner = first) => {
     const found = await from(runner, pace);
-    if (found?.unfinished && found.html && !rough && !isAnswered && isWanted()) early?.(rough = found);
+    const isSharper = !rough || runner === second;
+    if (found?.unfinished && found.html && isSharper && !isAnswered && isWanted()) early?.(rough = found);
     return found;
   };
 
@@ -76,11 +78,13 @@ export async function askOdds(given, lane, early) {
       found = await hurried("again");
     }
     if (!found?.unfinished) return isWanted() ? found : null;
-    slow.set(lane, { canHurry: Boolean(rough) });
   }
-  if (early && !slow.get(lane)?.canHurry) await hurried("patient", second);
-  const timer = setTimeout(() => known?.canHurry && early && hurried("rough"), HEAD_START_MS);
+  const timer = setTimeout(() => known && early && hurried("rough"), HEAD_START_MS);
+  if (!known) slow.set(lane, { isLong: true });
+  if (early && known?.isLong !== false) await hurried("patient", second);
+  const began = Date.now();
   let found = await from(second);
+  if (found) slow.set(lane, { isLong: Date.now() - began > LONG_MS });
   if (found?.unstarted) found = await from(first);
   // The try for exact odds may have taken too long, or too much memory.
   else if (found?.stopped && isWanted()) {
