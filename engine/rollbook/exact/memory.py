@@ -246,7 +246,10 @@ def in_memory(
         try:
             found = memory.run(task)
         except Restart as restart:
-            lessons.without |= {restart.without} if restart.without and not is_used else set()
+            if restart.without and not is_used:
+                if restart.without in lessons.without:
+                    raise Unconfirmed(f"the pass for {restart.without.name} fails where it is off") from None
+                lessons.without |= {restart.without}
         except TooBig:
             if not (is_used and memory.budget.is_spent):
                 raise
