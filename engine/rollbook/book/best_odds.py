@@ -47,7 +47,7 @@ def best_odds(
             f"{rule.name} has an aim, and best play cannot be estimated. Leave out 'estimate'."
         )
     if rule.aim or manner == "exact":
-        if ESTIMATE_BY.get() == math.inf:
+        if ESTIMATE_BY.get() is not None:
             raise TooBig("The browser had to stop working out these odds, and they may not be estimated.")
         return _exact(rule, inputs, among)
     key = rule, identity(tuple(inputs.items())), manner
