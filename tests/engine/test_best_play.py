@@ -4,6 +4,7 @@ import random
 from fractions import Fraction
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import pytest
 
@@ -14,6 +15,10 @@ from rollbook.core import limits
 from rollbook.core.errors import TooBig
 from rollbook.core.remembering import remembering
 from rollbook.rolling.happenings import Choice, NeedChoice, NeedDice
+
+
+class Hero(NamedTuple):
+    gold: int
 
 
 def d(dice, sides):
@@ -256,6 +261,26 @@ def test_a_strategy_has_ties_and_says_where_it_depends_on_more():
     assert {each.best for each in BEST_THROWS.strategy(["score"])[4,]} == {0, 1}
     with pytest.raises(RollbookError, match="Did you mean 'score'"):
         BEST_THROWS.strategy(["scores"])
+
+
+def test_a_strategy_reads_a_records_fields_and_a_loops_unread_variable():
+    @rule(aim="high")
+    def bank(dice):
+        hero = Hero(0)
+        for turn in range(2):  # noqa: B007
+            hero = Hero(hero.gold + dice.choose([1, 2]))
+        return hero.gold
+
+    assert list(bank.strategy(["turn", "hero.gold"])) == [(0, 0), (1, 1), (1, 2)]
+
+
+def test_a_tail_that_is_cut_does_not_split_a_tie():
+    @rule(aim=lambda result: result)
+    def flat_or_wild(dice):
+        is_wild = dice.choose([False, True])
+        return dice.roll(1, 2, compound=2).total() if is_wild else 3, is_wild
+
+    assert flat_or_wild.odds().chance(lambda result: result[1]) == pytest.approx(1)
 
 
 def test_odds_say_which_choices_they_assume():

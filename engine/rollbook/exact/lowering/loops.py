@@ -58,7 +58,7 @@ class Loops:
             with b.looping() as loop:
                 loop.left = left.id
                 b.unless(left, finished)
-                if type(target) is not ast.Name or target.id in b.read:
+                if type(target) is not ast.Name or target.id in b.read or b.context.chooses:
                     b.emit(assign(target, ast.Subscript(numbers, ast.UnaryOp(ast.USub(), left), LOAD)))
                 b.emit(assign(left.id, ast.BinOp(left, ast.Sub(), ast.Constant(1))))
                 b.go_on(b.new())

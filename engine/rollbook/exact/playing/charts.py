@@ -6,7 +6,7 @@ from typing import Any
 from rollbook.core.aims import Aim, Chart
 from rollbook.core.errors import RollbookError, unknown
 from rollbook.core.roll import Roll
-from rollbook.core.values import NotPlain, as_result, order, shown
+from rollbook.core.values import NotPlain, as_result, field_names, order, shown
 from rollbook.exact.playing.game import Game
 from rollbook.exact.solving.graph import State, Way, reachable
 from rollbook.exact.states.variables import UNNAMED, leaves, variables
@@ -44,4 +44,7 @@ def _plain(named: dict[str, Any]) -> dict[str, Any]:
             found[name] = as_result(value)
         except NotPlain:
             continue
-    return {path: value for path, value in found.items() if not path.startswith(UNNAMED)}
+    waiting = list(found.items())
+    for path, value in waiting:
+        waiting += [(f"{path}.{field}", getattr(value, field)) for field in field_names(type(value)) or ()]
+    return {path: value for path, value in waiting if not path.startswith(UNNAMED)}

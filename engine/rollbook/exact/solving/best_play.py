@@ -18,6 +18,8 @@ BITS = 320
 ONE = 1 << BITS
 _TIE = 1 << 70
 """Values this close are equal. Rounding comes to far less, and this is under 1e-75."""
+_NEAR = 10**9
+"""Where a tail is cut or a chance is rounded, values are equal within one part in so many."""
 
 Value = tuple[int, ...]
 
@@ -39,6 +41,7 @@ class BestPlay:
     def __init__(self, score: Callable[[Any], Value], gain: int, budget: Budget) -> None:
         self.values: dict[Any, Value | None] = {}
         self.decisions: dict[State, Decision] = {}
+        self._is_exact = True
         self._score, self._gain, self._budget = score, gain * ONE, budget
 
     def worth(self, way: Way) -> Value | None:
@@ -54,6 +57,7 @@ class BestPlay:
                 states.append(node)
             else:
                 self.values[node] = self._score(node)
+        self._is_exact &= not any(each.row and (each.row.error or each.row.tail) for each in states)
         numbers = {state: number for number, state in enumerate(states)}
         after = [[numbers[each] for each in onward(state) if each in numbers] for state in states]
         self._budget.spend(len(states) + sum(map(len, after)) / 8)
@@ -63,13 +67,18 @@ class BestPlay:
             else:
                 self._solve_one(states[group[0]])
 
+    def best_of(self, places: list[int], worths: Any, is_rivals: bool) -> list[int]:
+        best = (min if is_rivals else max)([worths[at] for at in places])
+        tie = _TIE if self._is_exact else max(ONE, abs(best)) // _NEAR
+        return [at for at in places if abs(worths[at] - best) < tie]
+
     def _solve_one(self, state: State) -> None:
         if options := state.options:
             worths: list[Any] = list(map(self.worth, options.ways))
             tied = [at for at in options.order if worths[at]]
             _refuse_stalling(state, len(tied) < len(worths))
             for priority in range(len(worths[tied[0]]) if tied else 0):
-                tied = _best_of(tied, {at: worths[at][priority] for at in tied}, options.is_rivals)
+                tied = self.best_of(tied, {at: worths[at][priority] for at in tied}, options.is_rivals)
             self.values[state] = worths[tied[0]] if tied else None
             self.decisions[state] = Decision(tied[0] if tied else 0, tied)
             return
@@ -87,11 +96,6 @@ def _edges(state: State) -> tuple[Sequence[Way], Sequence[int]]:
     row = state.row
     assert row
     return list(zip(row.targets, row.rewards, strict=True)) if row.rewards else row.targets, row.weights
-
-
-def _best_of(places: list[int], worths: Any, is_rivals: bool) -> list[int]:
-    best = (min if is_rivals else max)([worths[at] for at in places])
-    return [at for at in places if abs(worths[at] - best) < _TIE]
 
 
 def _refuse_stalling(state: State, may_not_end: bool) -> None:
@@ -131,7 +135,9 @@ class _Cycle:
             gains = [[g[priority] if g and priority < len(g) else 0 for g in row] for row in self._gains]
             columns.append(values := self._iterated(policy, gains))
             for n, places in self._allowed.items():
-                self._allowed[n] = _best_of(places, self._worths(n, gains, values), n in self._rivals)
+                self._allowed[n] = self._play.best_of(
+                    places, self._worths(n, gains, values), n in self._rivals
+                )
         policy = self._made_to_end({n: places[0] for n, places in self._allowed.items()})[0]
         self._play.values.update(dict.fromkeys(self._states))
         for n in self._live:
@@ -210,7 +216,7 @@ class _Cycle:
             values, better = self._values(policy, gains), {}
             for n, places in self._allowed.items():
                 if policy[n] not in (
-                    best := _best_of(places, self._worths(n, gains, values), n in self._rivals)
+                    best := self._play.best_of(places, self._worths(n, gains, values), n in self._rivals)
                 ):
                     better[n] = best[0]
             if not better:
