@@ -133,7 +133,7 @@ def main() -> None:
     watchdog.wind()
     progress.listen(report)
     imported = set(sys.modules)
-    machine = cores.Cores(cores.core_count(), partial(basis.libraries, imported))
+    machine = cores.Cores(cores.core_count(), partial(basis.surroundings, imported))
     try:
         library.load(start["folder"], pages=pages if start["has_pages"] else None)
     except RollbookError as error:

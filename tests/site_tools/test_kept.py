@@ -136,6 +136,15 @@ def test_nothing_is_kept_of_rules_that_import_from_outside_the_book(book, monkey
     assert book.build()[0][0] == "17.5"
 
 
+def test_nothing_is_kept_of_rules_that_read_a_file_through_pythons_own_modules(book):
+    (settings := book.root / "house.ini").write_text("[house]\nbonus = 1")
+    reading = f"import configparser\nHOUSE = configparser.ConfigParser()\nHOUSE.read({str(settings)!r})\n"
+    book.edit("rules/helpers.py", "BONUS = 1", reading + "BONUS = HOUSE.getint('house', 'bonus')")
+    assert book.build()[0] == AS_WRITTEN
+    book.edit("house.ini", "1", "5")
+    assert book.build()[0][0] == "17.5"
+
+
 def test_data_behind_a_link_counts(book):
     (book.root / "elsewhere").mkdir()
     (book.root / "rules/beasts.csv").rename(book.root / "elsewhere/beasts.csv")
