@@ -197,11 +197,15 @@ TABLES = """\
 | d2 | Lieu | Temps |
 | - | - | - |
 | 1 | Moulin | Pluie |
-| 2 | Gué | Vent |
+| 2 | Un long chemin de halage sous les saules | Vent |
 
 ```roller
 rule: lieux
 ```
+
+| N | Texte |
+| - | - |
+| 81-100 | Les dés roulent sur la table, et chacun retient son souffle en attendant. |
 """
 
 
@@ -241,6 +245,11 @@ def test_text_takes_two_columns_and_a_wide_table_takes_both(in_columns):
     assert {(page, False), (page, True)} <= set(columns_with(in_columns, "Les dés"))
     first, last = (columns_with(in_columns, name)[0] for name in ("Colonne0", "Colonne13"))
     assert (first, last) == ((first[0], False), (first[0], True))
+
+
+def test_a_dies_numbers_leave_the_column_to_the_text(in_columns):
+    assert columns_with(in_columns, "Un long chemin de halage sous les saules")
+    assert columns_with(in_columns, "81-100")
 
 
 def test_a_heading_stays_with_its_table_wherever_it_falls(in_columns):

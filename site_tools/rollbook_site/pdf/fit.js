@@ -7,6 +7,7 @@ const HEADINGS = "h1, h2, h3, h4, h5, h6";
 const ALWAYS_ACROSS = ".rb-chart, .rb-cards, .rollbook-sheet";
 const LEAST_ZOOM = 0.92; // A table that is only a little too wide for a column shrinks to fit it.
 const LEAD_LETTERS = 300;
+const CELL_LETTERS = 8; // A cell as short as "81-100" is never broken.
 const CRAMPED = 2.1; // At half the width, text is twice as tall. What is worse off than this goes across.
 const CRAMPED_CODE = 1.15;
 const WHOLE = 0.4; // Of a page's height.
@@ -169,6 +170,9 @@ function asOnPaper(sheet) {
 
 addEventListener("beforeprint", () => {
   [...document.styleSheets].forEach(asOnPaper);
+  for (const cell of all(".rb-columned table:not([class]) td")) {
+    if (cell.textContent.length <= CELL_LETTERS) cell.style.whiteSpace = "nowrap";
+  }
   const blocks = all(`.rb-chapter > :is(table, pre, :has(table, pre, ${ALWAYS_ACROSS}))`).filter(height);
   const lists = all(`.rb-chapter > :is(${HEADINGS}) + p + :is(ul, ol)`);
   for (const node of [...blocks, ...lists].flatMap(lead)) node.classList.add("rb-lead");
