@@ -204,3 +204,33 @@ def test_a_flood_or_an_endless_loop_is_stopped_and_the_next_edit_runs(reader):
     expect(reader.widget).to_have_attribute("data-phase", "working")
     reader.editor.fill(EASIER.replace("= 2", "= 3"))
     expect(reader.part("odds")).to_contain_text("12.50%")
+
+
+def test_a_draft_that_is_too_heavy_for_the_page_is_told_so(reader):
+    drawing = EASIER + "import rollbook.book.widgets.playground as own\nown._difference = lambda *_: {!r}\n"
+    for code, says in [
+        (EASIER + "HOARD = bytes(700_000_000)\n", "Line 10: MemoryError"),
+        (drawing.format("<select></select>" * 1000), "too big"),
+        (drawing.format("<table><tr>" + '<td colspan="999"></td>' * 20 + "</tr></table>"), "too big"),
+    ]:
+        reader.editor.fill(EASIER + "!")
+        expect(reader.part("error")).to_contain_text("syntax")
+        reader.editor.fill(code)
+        expect(reader.part("error")).to_contain_text(says)
+
+
+def test_a_rule_that_calls_itself_without_end_is_told_so(reader, problems):
+    reader.editor.fill(RULES.replace("return dice", "return volley(dice) + dice"))
+    expect(reader.part("error")).to_contain_text("too deep")
+    problems.clear()  # Pyodide reports its own end.
+
+
+def test_linked_code_leaves_nothing_behind_when_another_tab_starts_again(page, server):
+    reader = Reader(
+        page, link(server, EASIER + "import rollbook.book.widgets.playground as own\nown.is_same = None")
+    )
+    reader.press("Run it")
+    expect(reader.part("error")).to_contain_text("TypeError")
+    Reader(page.context.new_page(), server.url).press("Start again")
+    expect(reader.editor).to_have_value(RULES.rstrip())
+    expect(reader.part("error")).to_be_empty()

@@ -2,6 +2,8 @@
 // attributes, none of which can run, load, link or reach outside its own box. No HTML parser sees the original.
 
 const MOST_LETTERS = 400_000;
+const HEAVIEST = 15_000;
+const CONTROL_WEIGHT = 20;
 const DEEPEST = 20;
 const MARKUP = ["form", "odds", "difference", "roll", "charts", "answer"];
 
@@ -52,6 +54,16 @@ export function cleaned(markup) {
   return first + written.join("");
 }
 
+/** The page's work in laying it out, counted in plain elements. @param {string} markup Already cleaned. */
+function weight(markup) {
+  let sum = 0;
+  for (const [, name, attributes] of markup.matchAll(/<([a-z]+)([^>]*)/g)) {
+    sum += /^(input|select|button|details)$/.test(name) ? CONTROL_WEIGHT : 1;
+    for (const [, span] of attributes.matchAll(/ colspan="(\d+)/g)) sum += +span;
+  }
+  return sum;
+}
+
 /** @param {unknown} json @returns {Record<string, any>} */
 export function checked(json) {
   if (typeof json !== "string") throw new Error("It gave no reply.");
@@ -60,8 +72,12 @@ export function checked(json) {
   /** @param {unknown} value @param {number} most */
   const text = (value, most) => typeof value === "string" ? value.slice(0, most) : "";
   const marks = Object.entries(reply.marks ?? {}).slice(0, 50);
+  const parts = Object.fromEntries(
+    MARKUP.filter((key) => key in reply).map((key) => [key, cleaned(reply[key])]),
+  );
+  if (weight(Object.values(parts).join("")) > HEAVIEST) return { stopped: "big" };
   return {
-    ...Object.fromEntries(MARKUP.filter((key) => key in reply).map((key) => [key, cleaned(reply[key])])),
+    ...parts,
     name: text(reply.name, 80),
     fault: text(reply.fault ?? reply.error, 2000),
     line: Number.isInteger(reply.line) ? reply.line : 0,

@@ -5,6 +5,18 @@ import { boot } from "../python/boot.js";
 /** The keeper puts Pyodide's two scripts in front of this one. */
 const { loadPyodide, glue } = /** @type {any} */ (self);
 
+const MOST_BYTES = 600_000_000;
+const WASM_PAGE = 65_536;
+
+// Python then raises MemoryError, long before the browser would close the tab.
+const { grow } = WebAssembly.Memory.prototype;
+WebAssembly.Memory.prototype.grow = function (/** @type {number} */ pages) {
+  if (this.buffer.byteLength + pages * WASM_PAGE > MOST_BYTES) {
+    throw new RangeError("The playground has no more memory.");
+  }
+  return grow.call(this, pages);
+};
+
 /** @param {MessagePort} port @param {{files: Record<string, ArrayBuffer>, lock: object}} given */
 async function serve(port, { files, lock }) {
   let isReady = false;

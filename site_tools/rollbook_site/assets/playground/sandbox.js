@@ -4,7 +4,7 @@
 //
 // The frame has no storage, and its policy allows no request. The inmate can speak only to the keeper.
 
-/** @typedef {{stopped: "silent" | "long" | "crashed" | "unavailable"}} Stopped */
+/** @typedef {{stopped: "silent" | "long" | "deep" | "crashed" | "unavailable"}} Stopped */
 /** @typedef {{request: object, lane: string, resolve: (reply: any) => void}} Job */
 
 const SILENCE_MS = 8000;
@@ -101,8 +101,12 @@ export class Sandbox {
       if (data.script) await loaded;
       if (cell !== this.#cell) return;
       if (data.script) return frame.contentWindow?.postMessage(data.script, "*", [...ports]);
-      if (data.failed) console.warn(data.failed);
-      if (data.failed) return cell.startMs ? this.#end({ stopped: "crashed" }) : this.#fail();
+      if (data.failed) {
+        console.warn(data.failed);
+        // The browser's stack can run out before Python's does.
+        const stopped = /call stack size|too much recursion/.test(data.failed) ? "deep" : "crashed";
+        return cell.startMs ? this.#end({ stopped }) : this.#fail();
+      }
       if (data.working && this.#running) {
         clearTimeout(this.#running.timers[0]);
         this.#running.timers[0] = setTimeout(() => this.#end({ stopped: "silent" }), SILENCE_MS);

@@ -27,6 +27,7 @@ function faultOf({ stopped, fault }) {
   return {
     silent: say("This ran for a long time without an answer, so it was stopped. Does a loop never end?"),
     long: say("This took over a minute, so it was stopped."),
+    deep: say("This went too deep, so it was stopped. Does a function call itself without end?"),
     big: say("This is too big to work out. Try smaller numbers."),
     crashed: say("The dice stopped while working on this. Try again."),
     unavailable: say("The dice could not load. Check your connection."),
@@ -75,6 +76,7 @@ export class Playground extends Widget {
     }, { signal });
     storage.watch(this.#drafts.key, (key, elsewhere) => {
       if (!elsewhere || key !== this.#drafts.key) return;
+      if (this.#drafts.current.isLinked) this.#close(); // What it left behind could pass for the book's.
       this.#drafts.load();
       this.#show();
       this.#refresh();
@@ -198,7 +200,7 @@ export class Playground extends Widget {
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS)); // The reader may still be typing.
     const whole = version === this.#version ? await this.#ask("view") : null;
     if (whole && faultOf(whole)) delete odds.dataset.rough;
-    return hasEstimate && ["long", "crashed"].includes(whole?.stopped) ? first : whole;
+    return hasEstimate && ["long", "deep", "crashed"].includes(whole?.stopped) ? first : whole;
   }
 
   async #refresh() {
