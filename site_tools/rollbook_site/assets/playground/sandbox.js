@@ -11,11 +11,13 @@ const SILENCE_MS = 8000;
 const LIMIT_MS = 60_000;
 
 /** A frame can navigate itself, so its script starts the worker and never listens to it. */
-const FRAME_SCRIPT = `addEventListener("message", ({ source, data, ports }) => {
-  if (source !== parent || self.inmate) return;
-  self.inmate = new Worker(URL.createObjectURL(new Blob([data], { type: "text/javascript" })));
-  inmate.postMessage(null, ports);
-});`;
+const FRAME_SCRIPT = [
+  `addEventListener("message", ({ source, data, ports }) => {`,
+  `if (source !== parent || self.inmate) return;`,
+  `self.inmate = new Worker(URL.createObjectURL(new Blob([data], { type: "text/javascript" })));`,
+  `inmate.postMessage(null, ports);`,
+  `});`,
+].join("\n");
 
 function newFrame() {
   const nonce = crypto.getRandomValues(new Uint32Array(4)).join("");
