@@ -145,13 +145,13 @@ def test_a_condition_is_ticked(ask):
     [
         ({"tap": {"path": "paws.0", "do": "move", "to": "pack"}}, [[], ["Bow", "Torch"]]),
         ({"tap": {"path": "pack.0", "do": "remove"}}, [["Torch"], []]),
-        ({"move": "+paws", "inputs": {"item.name": "Pin", "item.size": "1"}}, [["Torch", "Pin"], ["Bow"]]),
+        ({"move": "+paws", "inputs": {"added.name": "Pin", "added.size": "1"}}, [["Torch", "Pin"], ["Bow"]]),
         ({"tap": {"path": "pack.0", "do": "move", "to": "paws"}}, "There is not enough room in Paws."),
         (
-            {"move": "+pack", "inputs": {"item.name": "Log", "item.size": "2"}},
+            {"move": "+pack", "inputs": {"added.name": "Log", "added.size": "2"}},
             "There is not enough room in Pack.",
         ),
-        ({"move": "+pack", "inputs": {"item.name": " "}}, "Name cannot be left blank."),
+        ({"move": "+pack", "inputs": {"added.name": " "}}, "Name cannot be left blank."),
         ({"tap": {"path": "paws.0", "do": "move", "to": "foes"}}, "That is no longer on the sheet."),
         ({"tap": {"path": "paws.1", "do": "remove"}}, "That is no longer on the sheet."),
     ],
@@ -167,7 +167,7 @@ def test_items_are_added_moved_and_removed_where_there_is_room(ask, change, afte
 def test_a_list_that_a_move_has_overfilled_shows_it_and_takes_no_more(ask):
     fight = Fight(paws=(Load("A"), Load("B"), Load("C"), Load("D")))
     assert ask("view", fight)["card"].count("data-over") == 2
-    assert "error" in ask("play", fight, move="+paws", inputs={"item.name": "E"})
+    assert "error" in ask("play", fight, move="+paws", inputs={"added.name": "E"})
     assert ask("play", fight, tap={"path": "paws.0", "do": "remove"})["done"]
 
 
@@ -273,13 +273,13 @@ def test_entries_are_picked_from_menus_in_the_editor_and_on_the_sheet(ask, editi
             hero,
             sheet,
             move="+talents",
-            inputs={"item": "", "item.name": "", "item.bonus": ""} | typed,
+            inputs={"added": "", "added.name": "", "added.bonus": ""} | typed,
         )
         return reply.get("faults") or reply["file"]["character"]["talents"][2]
 
-    assert added(item="Stout") == base["talents"][1]
-    assert added(**{"item.name": "Odd", "item.bonus": "7"}) == {"name": "Odd", "bonus": 7, "uses": 0}
-    assert list(added()) == ["item"]
+    assert added(added="Stout") == base["talents"][1]
+    assert added(**{"added.name": "Odd", "added.bonus": "7"}) == {"name": "Odd", "bonus": 7, "uses": 0}
+    assert list(added()) == ["added"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from rollbook.book.characters.renames import Rename, follow
 from rollbook.book.characters.spots import within
 from rollbook.book.characters.trees import name_in, pack, part_of, unpack
 from rollbook.book.form_values import as_text
-from rollbook.book.html.editor import is_picked
+from rollbook.book.html.editor import ADDED, is_picked
 from rollbook.core.errors import Refused
 from rollbook.core.inputs import REQUIRED, Input
 from rollbook.core.language import listed, say
@@ -130,11 +130,11 @@ def _entry_name(field: Input, tree: Any) -> str:
 def new_item(item: Input, typed: Mapping[str, str]) -> Any:
     """From the form that adds one to a list."""
     merge, start = _Merge(typed), unpack(item, REQUIRED)
-    merge.new.add("item")
-    tree = merge.merged(item, start, start, "item", "item")
+    merge.new.add(ADDED)
+    tree = merge.merged(item, start, start, ADDED, ADDED)
     key = naming_field(item.kind) if type(tree) is dict else None
     if not merge.faults and _is_blank(tree[key] if key else tree):
-        raise Faults({f"item.{key}" if key else "item": left_blank(part_of(item, key) if key else item)})
+        raise Faults({within(ADDED, key) if key else ADDED: left_blank(part_of(item, key) if key else item)})
     if merge.faults:
         raise Faults(merge.faults)
     return pack(item, tree)

@@ -14,6 +14,8 @@ from rollbook.core.language import say
 from rollbook.core.sheet import naming_field
 from rollbook.core.showing import Shown, sections
 
+ADDED = "added"
+"""What the form that adds to a list calls its item."""
 _NEW_ROW = "#"
 """Stands for its number in a list's template, which the page copies to add a row."""
 
@@ -82,7 +84,7 @@ def _picker(field: Input, name: str, value: Any) -> Html:
     return join(menu, tag("details.rb-fold.rb-details", summary, editor(field, value, f"{name}.")))
 
 
-def item_controls(item: Input, name: str = "item", value: Any = REQUIRED) -> Html:
+def item_controls(item: Input, name: str = ADDED, value: Any = REQUIRED) -> Html:
     if is_picked(item):
         return _picker(item, name, value)
     if item.parts():
