@@ -53,7 +53,7 @@ class Art:
 class Héros:
     name: Annotated[str, "Nom"] = "Aliénor"
     plaies: Annotated[int, Between(0, 3), Shown.AS_BOXES] = 0
-    noble: bool = False
+    altier: bool = False
     arts: tuple[Art, ...] = (Art(),)
 
 

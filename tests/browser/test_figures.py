@@ -7,6 +7,12 @@ import pytest
 from playwright.sync_api import expect
 
 
+def finished(widget):
+    """Slow odds show a rough estimate first."""
+    expect(widget.locator(".rb-odds")).not_to_have_attribute("aria-busy", "true")
+    return widget
+
+
 @pytest.fixture
 def calculator(page, game_url):
     page.set_viewport_size({"width": 390, "height": 700})
@@ -17,7 +23,7 @@ def calculator(page, game_url):
         widget.locator("textarea").fill("\n".join(rolls))
         widget.get_by_role("button", name="Compare").click()
         expect(widget.locator(".rb-legend li")).to_have_text(list(rolls))
-        return widget
+        return finished(widget)
 
     return compare
 
@@ -49,9 +55,9 @@ def test_the_browser_estimates_and_saves_the_margins(page, make_book):
     roller.locator("[name=sides]").fill("4")
     expect(roller.locator("tbody tr")).to_have_count(4)
     expect(roller).to_contain_text("Estimated from 10,000 rolls")
-    heading, first, *_ = spreadsheet(roller)
+    heading, first, *_ = spreadsheet(finished(roller))
     assert heading[:3] == ["Result", "Exactly", "95% margin"]
     assert abs(float(first[1]) - 0.25) < 2 * float(first[2]) < 0.02
     roller.locator("[name=sides]").fill("2")
     expect(roller.locator("tbody tr")).to_have_count(2)
-    assert roller.locator("td[data-v]").first.get_attribute("data-v") == served
+    assert finished(roller).locator("td[data-v]").first.get_attribute("data-v") == served

@@ -1,5 +1,6 @@
 """Exact odds are compared with rolls of the author's function, so a fault in the engine gives no wrong odds."""
 
+import gc
 import os
 import statistics
 import time
@@ -131,6 +132,14 @@ def test_an_error_too_rare_to_roll_is_shown_on_the_authors_own_function():
 def test_chance_from_outside_the_dice_is_refused_however_seldom_it_tells(function, how):
     with pytest.raises(RollbookError, match=r"test_checking.py, line \d+: .*must give the same result"):
         getattr(rule(function), how)()
+
+
+def test_what_the_collector_calls_is_not_taken_for_the_rule():
+    gc.callbacks.append(lambda *_: time.perf_counter())
+    try:
+        assert rule(lambda dice: len([[] for _ in range(9_000)]) + d(dice, 1)).estimate(3).median() == 9_001
+    finally:
+        gc.callbacks.pop()
 
 
 @rule

@@ -1,5 +1,6 @@
 """Roll after roll of an author's own function. The seed comes from what is asked, so every machine agrees."""
 
+import gc
 import inspect
 import random
 import sys
@@ -108,7 +109,8 @@ def _watching_calls() -> Iterator[None]:
                 explain(RollbookError(f"This rule calls {callee.__name__}(). {REPEATABLE}"), place=place)
             )
 
-    is_free = not sys.getprofile()
+    is_free, is_collecting = not sys.getprofile(), gc.isenabled()
+    gc.disable()  # What a collection calls is not the rule's doing.
     if is_free:
         sys.setprofile(watch)
     try:
@@ -116,5 +118,7 @@ def _watching_calls() -> Iterator[None]:
     finally:
         if is_free:
             sys.setprofile(None)
+        if is_collecting:
+            gc.enable()
     if found:
         raise found[0]
