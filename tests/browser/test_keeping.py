@@ -246,7 +246,7 @@ def test_a_list_follows_the_character_and_keeps_its_choice_whatever_the_inputs_a
     _, url = make_book({"index.md": "```sheet\nsheet: buyer\n```"}, {"game.py": SHOP})
     page.goto(url)
     make(page, "Ash")
-    items = page.locator("[name=item]")
+    items = page.locator("select[name=item]")
     items.select_option("Gem")
     page.locator("[data-move=find]").evaluate("form => form.requestSubmit()")
     expect(items.locator("option")).to_have_text(["Map", "Rope", "Gem"])

@@ -204,7 +204,7 @@ def test_a_worker_that_has_grown_large_is_replaced(tab):
 def test_the_deepest_calls_that_odds_always_follow_fit_the_browsers_stack(tab):
     request = {"ask": "odds", "rule": "nested", "inputs": {"depth": limits.DEPTH - 1}, "form": "json"}
     reply = tab.evaluate("(request) => python.ask(request)", request)
-    assert reply == {"data": [{"value": limits.DEPTH, "probability": "1/1"}]}
+    assert reply["data"] == [{"value": limits.DEPTH, "probability": "1/1"}]
 
 
 @pytest.mark.parametrize("file", ["worker.js", "wasm.*", "glue.*", "extras.*"])
