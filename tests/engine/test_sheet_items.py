@@ -229,6 +229,27 @@ def test_an_entry_that_has_left_is_kept_and_marked_until_it_is_back(ask, edition
     assert ask("play", reply["file"], sheet, move="use", inputs={"talent": "Keen"})["text"] == "+3"
 
 
+def test_what_the_player_changed_outlasts_an_entry_leaving_and_coming_back(ask, edition):
+    sheet, hero = edition("Keen,1\nStout,2")
+    save = ask("play", hero, sheet, tap={"path": "talents.0.uses", "by": "1"})["file"]
+    sheet, _ = edition("Wise,4")
+    save = ask("play", save, sheet, tap={"path": "talents.1.uses", "by": "2"})["file"]
+    sheet, _ = edition("Keen,3\nStout,5")
+    assert ask("view", save, sheet)["file"]["character"]["talents"] == [
+        {"name": "Keen", "bonus": 3, "uses": 1},
+        {"name": "Stout", "bonus": 5, "uses": 2},
+    ]
+
+
+def test_a_field_that_an_entry_has_lost_is_dropped_only_if_it_was_the_books(ask, edition):
+    sheet, hero = edition("Keen,1")
+    save = write_file(sheet, hero)
+    save["character"]["talents"][0]["charges"] = 2
+    assert ask("view", save, sheet)["file"]["character"] == write_file(sheet, hero)["character"]
+    save["entries"]["talents.0"] = ["charges"]
+    assert re.search("does not fit the sheet.*charges", ask("view", save, sheet)["error"])
+
+
 def test_a_save_with_no_references_opens_whole_and_shows_where_the_book_differs(ask, edition):
     save = write_file(*edition("Keen,1\nStout,2\nWise,4"))
     del save["entries"]

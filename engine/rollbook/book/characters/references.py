@@ -3,7 +3,7 @@
 The save has a copy too, to tell what has changed in the file, and for an entry that has left it.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, get_args, get_origin
@@ -17,6 +17,8 @@ from rollbook.core.values import field_names, label, order, shown, to_data
 from rollbook.entries.headings import name_field
 
 Name = tuple[type, str]
+Gone = Mapping[Name, Mapping[str, Any]]
+"""The entries that have left the book, each with what the save knows of the book's values, as data."""
 
 
 def named(record: Any) -> Name:
@@ -60,12 +62,18 @@ def records(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
         yield from records(part, within(path, key))
 
 
-def references(character: Any, gone: Collection[Name]) -> dict[str, list[str]] | None:
+def references(character: Any, gone: Gone) -> dict[str, list[str]] | None:
     """For each entry's path, the fields that are the character's own. None if it has nothing like one."""
+
+    def unlike_the_last_known(record: Any) -> list[str]:
+        data, known = to_data(record), gone[named(record)]
+        keys = (key for key in data if key != name_field(type(record)))
+        return [key for key in keys if key not in known or known[key] != data[key]]
+
     found = dict(records(character)) if listings else {}
     return (
         {
-            path: [] if entry is None else own_fields(record, entry)
+            path: unlike_the_last_known(record) if entry is None else own_fields(record, entry)
             for path, record in found.items()
             if (entry := entry_of(record)) is not None or named(record) in gone
         }
@@ -79,7 +87,7 @@ class News:
     """What has happened to a character's entries since it was saved."""
 
     lines: list[str] = field(default_factory=list)
-    gone: set[Name] = field(default_factory=set)
+    gone: dict[Name, dict[str, Any]] = field(default_factory=dict)
 
 
 def _find(kind: type, data: Any, path: str) -> tuple[Any, Any]:
@@ -103,10 +111,12 @@ def refresh(kind: type, data: Any, saved: Any) -> News:
                 continue
             name = label(copy[name_field(of)])
             if (entry := in_book(of, name)) is None:
-                news.gone |= {(of, name)} if has_left(of, name) else set()
+                if has_left(of, name):
+                    news.gone.setdefault((of, name), {}).update({k: copy[k] for k in copy if k not in own})
                 continue
             fresh = to_data(entry)
-            fresh |= {key: copy[key] for key in own if key in fresh}
+            # One that the class has lost is kept too, so that the save is refused and not cut down.
+            fresh |= {key: copy[key] for key in own if key in copy}
             if changed := [
                 _told(of, key, copy[key], new) for key, new in fresh.items() if copy.get(key, new) != new
             ]:

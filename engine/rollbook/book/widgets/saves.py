@@ -1,11 +1,10 @@
 """Characters as they are stored: plain data, in a versioned file."""
 
 import json
-from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from rollbook.book.characters.references import Name, News, has_left, named, records, references, refresh
+from rollbook.book.characters.references import Gone, News, has_left, named, records, references, refresh
 from rollbook.book.html.markup import Html, button, join
 from rollbook.core import limits
 from rollbook.core.errors import RollbookError, clip
@@ -23,13 +22,13 @@ def read_character(sheet: Sheet, data: Any) -> Any:
     return Input("the character", sheet.character, label=say("Character")).read(data)
 
 
-def write_file(sheet: Sheet, character: Any, gone: Collection[Name] = ()) -> dict[str, Any]:
+def write_file(sheet: Sheet, character: Any, gone: Gone | None = None) -> dict[str, Any]:
     """`gone` are its entries that have left the book."""
     data = to_data(character)
     read_character(sheet, data)  # Never store what could not be opened again.
     name = str(name_on(character) or "").strip() or say("Unnamed")
     file = {"format": FORMAT, "version": VERSION, "sheet": sheet.name, "name": name, "character": data}
-    entries = references(character, gone)
+    entries = references(character, gone or {})
     return file if entries is None else file | {"entries": entries}
 
 
@@ -90,5 +89,5 @@ def open_file(sheet: Sheet, text: str) -> tuple[Any, list[str], News]:
         cause = error.said if isinstance(error, InputError) else error
         raise RollbookError(say("This character does not fit the sheet. {cause}", cause=cause)) from None
     if "entries" not in file:  # It does not say which are the book's, so its copies stand.
-        news.gone = {named(each) for _, each in records(character) if has_left(*named(each))}
+        news.gone = {named(each): {} for _, each in records(character) if has_left(*named(each))}
     return character, log, news
