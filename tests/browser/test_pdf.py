@@ -182,6 +182,27 @@ def test_a_wide_table_shrinks_and_the_text_does_not(pdf, texts):
     assert max(x for _, x in seen.values()) < 380
 
 
+SHEET = """\
+from dataclasses import dataclass
+from rollbook import Sheet
+
+@dataclass(frozen=True)
+class Hero:
+    name: str = ""
+
+SHEET, READY = Sheet("hero", Hero, []), Hero("Perrine")
+"""
+
+
+def test_no_empty_page_follows_the_last_pregenerated_character(tmp_path, rollbook_pdf):
+    write_book(tmp_path, {"index.md": "# Fiche\n\n```sheet\nsheet: hero\npregenerated: game.READY\n```\n"})
+    (tmp_path / "mkdocs.yml").write_text(CONFIG.partition("nav:")[0], encoding="utf-8")
+    (tmp_path / "rules/game.py").write_text(SHEET)
+    done = rollbook_pdf(tmp_path, "book.pdf")
+    assert done.returncode == 0, done.stderr
+    assert "Perrine" in PdfReader(tmp_path / "book.pdf").pages[-1].extract_text()
+
+
 TABLES = """\
 # Tables
 

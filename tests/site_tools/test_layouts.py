@@ -66,6 +66,7 @@ def test_a_value_in_a_sentence_or_a_cell_is_bare_and_stays_text(rules):
     assert bare.format("Maud Sedge") in paper
     assert '<td><span class="rb-bare" data-field="most_grit">7</span></td>' in paper
     assert "41.7%" in screen
+    assert re.search(r'(?s)<div class="rb-scroll"><table class="rb-list">\s*<thead>.*?</table></div>', screen)
 
 
 def test_paper_has_a_row_for_each_slot(rules):
@@ -83,6 +84,8 @@ def test_paper_has_a_row_for_each_slot(rules):
         ("[[move new-runner]]", "offers new-runner by itself"),
         ("[[move risk]] [[move risk: Again]]", "placed twice"),
         ("[[feild grit]]", "marks are [[field NAME]]"),
+        ("[[field grit] and [[field coins]]", "ends with ]]"),
+        ("[[status Grit]]", "has no status"),
         ("[[roll 2d6]]", "Make this a move"),
         ('<b title="[[field name]]">', "inside a tag"),
     ],

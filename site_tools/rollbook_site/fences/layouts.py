@@ -21,6 +21,7 @@ _WRONG = {
     r"\[\[(?! *(field|status|moves?|chance|mean|median|value) +[^\s\]])": (
         "A layout's marks are [[field NAME]], [[status LABEL]], [[move RULE]] and [[moves GROUP]]."
     ),
+    rf"(?!{MARK.pattern})\[\[ *(field|status|moves?) ": "A mark ends with ]], on the line where it starts.",
 }
 
 
@@ -52,6 +53,9 @@ def read_sheet(lines: list[str], outer: Markdown, page: Callable[[], Page | None
     md.inlinePatterns.register(Marks(md, page), "rollbook", 185)
     if "relpath" in outer.treeprocessors:  # MkDocs' own, which checks and rewrites links.
         md.treeprocessors.register(outer.treeprocessors["relpath"], "relpath", 0)
-    html = md.convert(MARK.sub(hold, text)).replace("<table>", '<table class="rb-list">')
+    html = md.convert(MARK.sub(hold, text))
+    html = re.sub(
+        r"(?s)<table>(.*?</table>)", r'<div class="rb-scroll"><table class="rb-list">\1</div>', html
+    )
     html = re.sub(rf"{_HELD}(\d+){_HELD}", lambda found: list(marks)[int(found[1])], html)
     return spec | {"layout": html}, {**places, **{("layout", mark): line for mark, line in marks.items()}}

@@ -48,6 +48,8 @@ class Layout:
             with at("layout", mark.text):
                 if mark.kind == "field":
                     opened.root.at(mark.name)
+                if mark.kind == "status" and not opened.sheet.status:
+                    raise RollbookError("This sheet has no status. For a field, write [[field NAME]].")
                 for move in self._moves(mark):
                     if move.rule.name in self.moves:
                         raise RollbookError(f"The move {move.rule.name} is placed twice.")
