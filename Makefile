@@ -16,7 +16,7 @@ test: lint
 	$(BIN)/pytest -n 2
 
 quick: lint
-	$(BIN)/pytest -n 2 tests/engine tests/test_layout.py --ignore tests/engine/compiler -m "not slow"
+	$(BIN)/pytest -n 2 tests/engine tests/test_layout.py --ignore tests/engine/compiler -k "not (hobby or fight or refused or generated)"
 
 lint: $(READY)
 	$(BIN)/ruff check .
