@@ -7,9 +7,11 @@ from operator import mul
 import fresh_rules
 import icepool_fresh
 import icepool_games
+import icepool_loops
 import icepool_mechanics
 import icepool_plain
 import icepool_pools
+import loop_rules
 import plain_tables
 import pool_rules
 
@@ -133,5 +135,6 @@ def tuned():
         **{name: _mechanic(name) for name in CASES},
         **{rule.name: _means(rule, sizes) for rule, sizes in plain_tables.SIZES.items()},
         **{rule.name: _means(rule) for rule in plain_tables.ALONE},
+        **{rule.name: _means(rule, sizes, icepool_loops) for rule, sizes in loop_rules.SIZES.items()},
         **{rule.name: _means(rule, sizes, icepool_pools) for rule, sizes in pool_rules.SIZES.items()},
     }
