@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 import rollbook
-from rollbook.book import library
+from rollbook.book.library import PACKAGE, Library
 from rollbook.core.entries import listings
 from rollbook.core.errors import RollbookError
 
-_OURS = ("rollbook", "rollbook_site", library.PACKAGE)
+_OURS = ("rollbook", "rollbook_site", PACKAGE)
 _KNOWN = ("icepool", "yaml", "_yaml", "cython_runtime")
 """These read no files of their own, so a version says all. Cython's modules come with `yaml`."""
 _PURE = frozenset(
@@ -36,7 +36,7 @@ def surroundings(before: Collection[str]) -> object:
 
 def _imports() -> Iterator[str]:
     """What the book's files import. Rollbook may have loaded it first, so `sys.modules` cannot tell."""
-    own = [each for name, each in sys.modules.items() if name.partition(".")[0] == library.PACKAGE]
+    own = [each for name, each in sys.modules.items() if name.partition(".")[0] == PACKAGE]
     for path in filter(os.path.isfile, {getattr(module, "__file__", None) or "" for module in own}):
         with open(path, "rb") as file:
             for node in ast.walk(ast.parse(file.read())):
@@ -46,7 +46,7 @@ def _imports() -> Iterator[str]:
                     yield str(node.module).partition(".")[0]
 
 
-def answer(before: Collection[str]) -> dict[str, Any]:
+def answer(library: Library, before: Collection[str]) -> dict[str, Any]:
     """Other packages are not held to a rule file's limits, and might read anything."""
     from hashlib import sha256
 

@@ -85,7 +85,8 @@ def main() -> None:
 
     gc.disable()  # Importing makes many objects, and no garbage.
     from rollbook import RollbookError
-    from rollbook.book import jobs, library, requests
+    from rollbook.book import jobs, requests
+    from rollbook.book.library import Library
     from rollbook.core import language, limits, progress
     from rollbook_site import basis, cores
 
@@ -110,12 +111,12 @@ def main() -> None:
 
     def answer(request: dict[str, Any]) -> dict[str, Any]:
         if request["ask"] == "basis":
-            return basis.answer(imported)
+            return basis.answer(library, imported)
         if request["ask"].startswith("privacy."):
             from rollbook_site.privacy import questions
 
-            return questions.answer(request)
-        return requests.answer(request)
+            return questions.answer(library, request)
+        return requests.answer(library, request)
 
     def pages() -> Any:
         if not known_pages:
@@ -135,7 +136,7 @@ def main() -> None:
     imported = set(sys.modules)
     machine = cores.Cores(cores.core_count(), partial(basis.surroundings, imported))
     try:
-        library.load(start["folder"], pages=pages if start["has_pages"] else None)
+        library = Library(pages=pages if start["has_pages"] else None).open(start["folder"]).load()
     except RollbookError as error:
         return send({"error": str(error), "ended": True})
     send({})

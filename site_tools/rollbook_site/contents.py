@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from rollbook.book.library import Library, Pages
+from rollbook.core import language
 from rollbook.core.errors import RollbookError
 from rollbook.tables import obsidian
 from rollbook_site.fences.blocks import blocks
@@ -113,8 +115,7 @@ def every_table(pages: Mapping[str, str], plain_tables: bool) -> list[Found]:
     ]
 
 
-def contents(pages: Mapping[str, str], plain_tables: bool) -> dict[str, Any]:
-    """What `library.prepare` asks of its `pages`."""
+def contents(pages: Mapping[str, str], plain_tables: bool) -> Pages:
     lists = {keyed or marked for source in pages.values() for keyed, marked in _MENTION.findall(source)}
     mentions = {name.strip(" []\"'\r") for names in lists for name in names.split(",")}
     grids = [each.grid for each in every_table(pages, plain_tables) if each.grid]
@@ -123,10 +124,7 @@ def contents(pages: Mapping[str, str], plain_tables: bool) -> dict[str, Any]:
 
 def open_book(file: str) -> None:
     """Load the book that a file is in, or else the working folder's, into this very process."""
-    from rollbook.book import library
-    from rollbook.core import language
-
     books = [find(start) for start in (Path(file).resolve().parent, Path.cwd())]
     book = next((each for each in books if each.docs.is_dir()), books[-1])
     language.choose(language.chosen() or catalogue(book.root, book.language))
-    library.load(book.rules, pages=cache(lambda: contents(sources(book), book.tables)))
+    Library(pages=cache(lambda: contents(sources(book), book.tables))).open(book.rules).load()

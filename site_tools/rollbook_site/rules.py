@@ -32,7 +32,7 @@ class Rules:
         engine: Path | None = None,
         progress: Callable[[str], None] = lambda text: None,
         language: Mapping[str, Any] = {},
-        pages: Callable[[], dict[str, Any]] | None = None,
+        pages: Callable[[], object] | None = None,
         warn: Callable[[str], None] = lambda text: print(f"rollbook: {text}", file=sys.stderr),
     ) -> None:
         self.folder = folder
@@ -58,7 +58,7 @@ class Rules:
     ) -> "Rules":
         """The rules of a book on disk, with its language and its tables."""
 
-        def pages() -> dict[str, Any]:
+        def pages() -> object:
             from rollbook_site.contents import contents, sources
 
             return contents(sources(book), book.tables)

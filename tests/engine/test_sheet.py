@@ -8,8 +8,6 @@ from typing import Annotated
 import pytest
 
 from rollbook import Among, Move, RollbookError, Sheet, rule
-from rollbook.book import library
-from rollbook.book.requests import answer
 
 
 @dataclass(frozen=True)
@@ -42,10 +40,11 @@ def practise(dice, thief: Thief, skill: Annotated[str, Among("skills")]):
 
 
 @pytest.fixture
-def ask(monkeypatch):
+def ask(answer_for):
     sheet = Sheet("thief", Thief, [Move(drop, tap=True), Move(practise, tap=True)], settings=Town)
-    monkeypatch.setitem(library.sheets, "thief", sheet)
-    return lambda name, **request: answer({"ask": f"sheet.{name}", "spec": {"sheet": "thief"}, **request})
+    return lambda name, **request: answer_for(
+        sheet, {"ask": f"sheet.{name}", "spec": {"sheet": "thief"}, **request}
+    )
 
 
 @pytest.fixture
@@ -103,9 +102,9 @@ def untyped(dice, thief):
         ({"status": lambda thief: "Fine"}, "must give a dict"),
     ],
 )
-def test_a_sheet_that_would_fail_its_first_reader_fails_the_build(monkeypatch, options, says):
-    monkeypatch.setitem(library.sheets, "thief", Sheet("thief", Thief, **options))
-    assert says in answer({"ask": "fence.sheet", "spec": {"sheet": "thief"}})["error"]
+def test_a_sheet_that_would_fail_its_first_reader_fails_the_build(answer_for, options, says):
+    sheet = Sheet("thief", Thief, **options)
+    assert says in answer_for(sheet, {"ask": "fence.sheet", "spec": {"sheet": "thief"}})["error"]
 
 
 def test_two_moves_from_one_rule_are_refused():

@@ -11,8 +11,6 @@ from typing import Annotated, Literal, NamedTuple
 import pytest
 
 from rollbook import Among, Between, Gauge, Move, Refused, Sheet, Shown, data, rule
-from rollbook.book import library
-from rollbook.book.requests import answer
 from rollbook.book.widgets.saves import write_file
 from rollbook.games import starcluster, trek
 
@@ -104,11 +102,10 @@ class Form(HTMLParser):
 
 
 @pytest.fixture
-def ask(monkeypatch):
+def ask(answer_for):
     def ask(name, character, sheet=Sheet("hero", Hero, [Move(use, tap=True)], check=check), **request):
-        monkeypatch.setitem(library.sheets, "hero", sheet)
         save = character and json.dumps(write_file(sheet, character))
-        return answer({"ask": f"sheet.{name}", "spec": {"sheet": "hero"}, "save": save, **request})
+        return answer_for(sheet, {"ask": f"sheet.{name}", "spec": {"sheet": "hero"}, "save": save, **request})
 
     return ask
 
@@ -212,16 +209,15 @@ def test_a_name_in_two_lists_is_followed_only_where_it_is_meant(edit):
     assert changes(edit({"gear.1": "Oar"})) == {"gear": ["Lamp", "Oar"]}
 
 
-def test_a_rename_reaches_a_secret_a_standing_roll_a_waiting_roll_and_practice_marks(monkeypatch):
-    for game in (trek, starcluster):
-        monkeypatch.setitem(library.sheets, game.SHEET.name, game.SHEET)
-
+def test_a_rename_reaches_a_secret_a_standing_roll_a_waiting_roll_and_practice_marks(answer_for):
     def renamed(game, path, name):
-        save = STORED["exports"][game]
+        save, sheet = STORED["exports"][game], {"trek": trek, "starcluster": starcluster}[game].SHEET
         character = json.loads(save)["character"]
         spec = {"spec": {"sheet": game}, "save": save}
-        typed = Form(answer({"ask": "sheet.edit", **spec})["card"]).values | {path: name}
-        return answer({"ask": "sheet.play", **spec, "base": character, "inputs": typed})["file"]["character"]
+        typed = Form(answer_for(sheet, {"ask": "sheet.edit", **spec})["card"]).values | {path: name}
+        return answer_for(sheet, {"ask": "sheet.play", **spec, "base": character, "inputs": typed})["file"][
+            "character"
+        ]
 
     zoe = renamed("trek", "skills.0.name", "Flying")
     assert (zoe["secrets"][0]["skill"], zoe["pending"]["skill"]) == ("Flying", "Flying")

@@ -8,9 +8,7 @@ from typing import Annotated, Literal
 import pytest
 
 from rollbook import Among, Between, Move, Sheet, Shown, data, rule
-from rollbook.book import library
 from rollbook.book.html.prose import markdown
-from rollbook.book.requests import answer
 from rollbook.book.widgets.saves import write_file
 
 
@@ -77,12 +75,13 @@ FIGHT = Sheet(
 
 
 @pytest.fixture
-def ask(monkeypatch):
+def ask(answer_for):
     def ask(name, save, sheet=FIGHT, **request):
-        monkeypatch.setitem(library.sheets, "own", sheet)
         file = save if save is None or isinstance(save, dict) else write_file(sheet, save)
         save = file and json.dumps(file)
-        return answer({"ask": f"sheet.{name}", "spec": {"sheet": "own"}, "save": save, "seed": 1, **request})
+        return answer_for(
+            sheet, {"ask": f"sheet.{name}", "spec": {"sheet": "own"}, "save": save, "seed": 1, **request}
+        )
 
     return ask
 

@@ -11,14 +11,14 @@ from itertools import pairwise
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-from rollbook.book import library
-from rollbook.book.constants import holders, is_dice, key_of, part_at
+from rollbook.book.constants import holders, key_of, part_at
+from rollbook.book.library import Library, home_of, short_name
 from rollbook.core.entries import name_of
 from rollbook.core.errors import RollbookError, clip
 from rollbook.core.inputs import Input, read_number
 from rollbook.core.values import field_names, label
 from rollbook.entries.fields import Notation
-from rollbook.notation import notation
+from rollbook.notation import is_dice, notation
 
 _CODE: dict[str, CodeType] = {}
 
@@ -49,9 +49,9 @@ class Constant(NamedTuple):
     path: tuple[str, ...]
 
     @staticmethod
-    def find(text: str) -> "Constant":
+    def find(library: Library, text: str) -> "Constant":
         """Named as for a `value` mark: `PARTIAL`, `game.PARTIAL` or `COSTS.reroll`."""
-        modules, variable, path = holders(text)
+        modules, variable, path = holders(library, text)
         if not modules:
             raise _in_a_file(text)
         value = vars(modules[0])[variable]
@@ -62,7 +62,7 @@ class Constant(NamedTuple):
         if not homes:
             raise RollbookError(f"{variable} is only imported. Give the name that it has in its own file.")
         if len(homes) > 1:
-            names = " or ".join(f"{library.short_name(each.__name__)}.{variable}" for each in homes)
+            names = " or ".join(f"{short_name(each.__name__)}.{variable}" for each in homes)
             raise RollbookError(f"More than one file sets {variable}. Write {names}.")
         steps: list[str] = []
         for step in path:
@@ -71,7 +71,7 @@ class Constant(NamedTuple):
             if name_of(value) is not None and len(steps) + 1 < len(path):
                 raise _in_a_file(text)
             steps.append(label(key))
-        library.used.add(library.home_of(homes[0].__name__))
+        library.used.add(home_of(homes[0].__name__))
         return Constant(homes[0].__name__, variable, tuple(steps))
 
     @property

@@ -7,34 +7,34 @@ from functools import cached_property
 from types import ModuleType
 from typing import Any
 
-from rollbook.book import library
+from rollbook.book.library import PACKAGE, Library, home_of
 from rollbook.core.entries import Listing, letters, listings, name_of
 from rollbook.core.errors import RollbookError, clip, unknown
 from rollbook.core.inputs import read_number
-from rollbook.core.rule import Rule
 from rollbook.core.spelling import spelling
 from rollbook.core.values import field_names, label
+from rollbook.notation import is_dice
 
 _STEP = re.compile(r"""\[\s*["'“\u2018]?(.*?)["'”’]?\s*\]|([^.\[]+)""")
 
 
-def find_value(text: str) -> Any:
+def find_value(library: Library, text: str) -> Any:
     """`game.LIMIT`, `game.BEASTS.Wolf.hp`, `BEASTS["St. Bernard"].hp` or, by its file, `beasts.Wolf.hp`."""
-    modules, name, rest = holders(text)
-    library.used.update(library.home_of(module.__name__) for module in modules[:1])
+    modules, name, rest = holders(library, text)
+    library.used.update(home_of(module.__name__) for module in modules[:1])
     value: Any = vars(modules[0])[name] if modules else getattr(_file(name), "entries", ())
     for step in rest:
         value = part_at(value, key_of(value, step))
     return value.name if is_dice(value) else value
 
 
-def holders(text: str) -> tuple[list[ModuleType], str, list[str]]:
+def holders(library: Library, text: str) -> tuple[list[ModuleType], str, list[str]]:
     """The modules that have the constant which a name starts with, that constant, and the rest of the name.
 
     A name that starts with a data file has no modules.
     """
     steps = [(found[1] or found[2] or "").strip() for found in _STEP.finditer(text)] or [""]
-    steps = steps[1:] if steps[0] == library.PACKAGE and steps[1:] else steps
+    steps = steps[1:] if steps[0] == PACKAGE and steps[1:] else steps
     try:
         return _start(steps, library.modules(of_every_game=False))
     except RollbookError as error:  # A game that the book does not use is searched last, and never suggested.
@@ -46,10 +46,6 @@ def holders(text: str) -> tuple[list[ModuleType], str, list[str]]:
 
 def files() -> list[Listing]:
     return [listing for known in listings.values() for listing in known.values()]
-
-
-def is_dice(value: Any) -> bool:
-    return isinstance(value, Rule) and value.function.__module__.startswith("rollbook.notation")
 
 
 def _start(steps: list[str], modules: Mapping[str, ModuleType]) -> tuple[list[ModuleType], str, list[str]]:

@@ -13,7 +13,7 @@ from itertools import count
 from types import ModuleType
 from typing import Any
 
-from rollbook.book import library
+from rollbook.book.library import GAMES, PACKAGE, Library
 from rollbook.book.variants import Variant
 from rollbook.core.errors import RollbookError, explain
 from rollbook.core.language import say
@@ -28,31 +28,31 @@ _serials = count()
 
 def loaded() -> list[ModuleType]:
     """The book's modules and the games'."""
-    ours = f"{library.PACKAGE}.", f"{library.GAMES}."
+    ours = f"{PACKAGE}.", f"{GAMES}."
     return [module for name, module in sys.modules.items() if name.startswith(ours)]
 
 
 class Draft:
     """`beside` is the module whose folder it stands in. With `whole`, all the book's rules are loaded too."""
 
-    def __init__(self, code: str, beside: str, whole: bool) -> None:
+    def __init__(self, book: Library, code: str, beside: str, whole: bool) -> None:
         if len(code) > MOST_LETTERS:
             raise RollbookError(say("A playground holds {count} characters at most.", count=MOST_LETTERS))
         self.rules: dict[str, Rule[..., Any]] = {}
         self.imports: list[str] = []
-        on_top = (each for each in loaded() if each.__package__ == library.PACKAGE != each.__name__)
+        on_top = (each for each in loaded() if each.__package__ == PACKAGE != each.__name__)
         home = sys.modules.get(beside) or next(on_top, None)
         folder = os.path.dirname(getattr(home, "__file__", ""))
-        self._module = ModuleType(f"{library.PACKAGE}.draft_{next(_serials)}")
-        self._module.__package__ = getattr(home, "__package__", library.PACKAGE)
+        self._module = ModuleType(f"{PACKAGE}.draft_{next(_serials)}")
+        self._module.__package__ = getattr(home, "__package__", PACKAGE)
         # What is known of a function is filed under its path, so each draft has its own.
         self._module.__file__ = self._path = os.path.join(folder, f"{next(_serials)}-{FILE}")
         linecache.cache[self._path] = len(code), None, io.StringIO(code, newline=None).readlines(), self._path
-        self.in_force = Variant({}, lambda: self._load(code, whole)).in_force
+        self.in_force = Variant(book, {}, lambda library: self._load(library, code, whole)).in_force
 
-    def _load(self, code: str, whole: bool) -> None:
+    def _load(self, library: Library, code: str, whole: bool) -> None:
         if whole:
-            library.load_again()
+            library.load()
         sys.modules[self._module.__name__] = self._module
         try:
             tree = ast.parse(code, self._path)

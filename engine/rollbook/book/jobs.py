@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 class Job(NamedTuple):
     work: Callable[[], Any]
-    within: Callable[[], AbstractContextManager[None]] = nullcontext
+    within: Callable[[], AbstractContextManager[object]] = nullcontext
     """The rules under which it is done, and to which the classes in its result belong."""
     given: tuple[object, ...] = ()
     """What its result may refer to that must not be copied."""

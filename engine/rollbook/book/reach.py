@@ -14,7 +14,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import NamedTuple
 
-from rollbook.book import library
+from rollbook.book.library import PACKAGE, Library, home_of
 from rollbook.core.entries import letters
 from rollbook.core.rule import Rule
 from rollbook.core.sheet import Sheet
@@ -44,7 +44,8 @@ class _Statement(NamedTuple):
 
 
 class Reach:
-    def __init__(self) -> None:
+    def __init__(self, library: Library) -> None:
+        self._tables = library.tables
         self._modules = {module.__name__: module for module in library.modules().values()}
         files = {module: getattr(module, "__file__", None) for module in self._modules.values()}
         self._statements = [
@@ -57,7 +58,7 @@ class Reach:
     def names(self, constant: Variable) -> list[Variable]:
         """The letters by which a fence could name each, after its home. A page's table has no home."""
         variables = self._of([constant])
-        tables = library.tables().tables
+        tables = self._tables.tables
         marks = (asked(mark) for each in tables for row in each.rows for mark in row.marks())
         rolled = [way for mark in marks for way in (mark.rule, mark.inputs.get("times", ""))]
         rolled += [die for each in tables for die in each.dice]
@@ -65,12 +66,12 @@ class Reach:
         if {name for _, name in rules}.isdisjoint(map(letters, rolled)):
             return sorted(self._spelt(variables))
         return sorted(
-            self._spelt(self._of([constant, TABLES])) | {("", letters(n)) for n in library.tables().names}
+            self._spelt(self._of([constant, TABLES])) | {("", letters(n)) for n in self._tables.names}
         )
 
     def _spelt(self, variables: Iterable[Variable]) -> set[Variable]:
         return {
-            (library.home_of(module), letters(way))
+            (home_of(module), letters(way))
             for module, name in variables
             for value in [self._value((module, name))]
             for way in (name, value.name if isinstance(value, Rule | Sheet) else name)
@@ -145,7 +146,7 @@ class Reach:
                 yield TABLES if value is table else (home.__name__, name)
         elif isinstance(node, ast.ImportFrom):
             source = resolve_name("." * node.level + (node.module or ""), module.__package__)
-            home = sys.modules.get(source) or sys.modules.get(f"{library.PACKAGE}.{source}") or module
+            home = sys.modules.get(source) or sys.modules.get(f"{PACKAGE}.{source}") or module
             for alias in node.names:
                 is_module = isinstance(getattr(home, alias.name, None), ModuleType)
                 if alias.name == "*":
@@ -153,7 +154,7 @@ class Reach:
                 elif is_inner or not is_module:  # At the top, it is followed from where it is used.
                     yield from self._reads(home, ast.Name(alias.name))
         elif isinstance(node, ast.Import) and is_inner:
-            names = [way for alias in node.names for way in (alias.name, f"{library.PACKAGE}.{alias.name}")]
+            names = [way for alias in node.names for way in (alias.name, f"{PACKAGE}.{alias.name}")]
             yield from (variable for name in names for variable in self._whole(name))
         elif isinstance(node, ast.arg | ast.AnnAssign) and isinstance(node.annotation, ast.Constant):
             words = re.findall(r"\w+", str(node.annotation.value))  # A type in quotes.

@@ -1,13 +1,14 @@
-"""The one way in for the build, the command line and the browser: a JSON request, and a JSON reply."""
+"""The one way in for the build, the command line and the browser: a request and a reply, as plain data."""
 
 import importlib
-import json
 import warnings
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
-from rollbook.book import best_odds, library
+from rollbook.book import best_odds
 from rollbook.book.hurrying import at_pace
+from rollbook.book.library import Library
 from rollbook.core.errors import DISAGREEMENT, RollbookError, explain
 from rollbook.core.remembering import Shelf, remembering
 
@@ -67,7 +68,7 @@ FENCES = [ask.removeprefix("fence.") for ask in _HANDLERS if ask.startswith("fen
 MARKS = [ask.removeprefix("mark.") for ask in _HANDLERS if ask.startswith("mark.")]
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
+def answer(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     """A failure is a reply too: `error` says why, and `path` leads to the fence's key that caused it.
 
     `plain` says it in a player's words. The reply to a fence or a mark names the modules that it `uses`.
@@ -77,7 +78,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     best_odds.reasons.clear()
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", DISAGREEMENT)
-        reply = _reply(request)
+        reply = _reply(library, request)
     for each in caught:
         if str(each.message).startswith(DISAGREEMENT):
             reply.setdefault("faults", []).append(str(each.message))
@@ -86,19 +87,20 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     return reply | {"reason": best_odds.reasons[0]} if best_odds.reasons else reply
 
 
-def _reply(request: dict[str, Any]) -> dict[str, Any]:
+def _reply(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     module, name = _HANDLERS[request["ask"]].split(".")
     handler = getattr(importlib.import_module(f"rollbook.book.widgets.{module}"), name)
     library.used.clear()
 
-    def handled() -> dict[str, Any]:
+    def handled(library: Library) -> dict[str, Any]:
         if request["ask"].startswith(("fence.", "mark.", "span.")):
-            return dict(vars(handler(request["spec"])), uses=sorted(library.used))
-        return dict(handler(request))
+            return dict(vars(handler(library, request["spec"])), uses=sorted(library.used))
+        return dict(handler(library, request))
 
     try:
-        with remembering(_MEMORY), _under(request.get("house")):
-            return at_pace(request["pace"], handled) if "pace" in request else handled()
+        with remembering(_MEMORY), _under(library, request.get("house")) as in_force:
+            work = partial(handled, in_force)
+            return at_pace(request["pace"], work) if "pace" in request else work()
     except Exception as error:  # Not ours if it is from an author's __str__, converter or dataclass.
         from rollbook.book.reader_errors import for_reader
 
@@ -106,13 +108,9 @@ def _reply(request: dict[str, Any]) -> dict[str, Any]:
         return {"error": str(whole), "path": getattr(error, "path", ()), "plain": for_reader(error)}
 
 
-def _under(constants: dict[str, str] | None) -> AbstractContextManager[None]:
+def _under(library: Library, constants: dict[str, str] | None) -> AbstractContextManager[Library]:
     if not constants:
-        return nullcontext()
+        return nullcontext(library)
     from rollbook.book.widgets.house_rules import in_force
 
-    return in_force(constants)
-
-
-def answer_json(request: str) -> str:
-    return json.dumps(answer(json.loads(request)))
+    return in_force(library, constants)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from rollbook.book import library
 from rollbook.book.figures import sentence
 from rollbook.book.form_values import as_text, title_of
 from rollbook.core.errors import RollbookError, clip
@@ -13,6 +12,7 @@ from rollbook.core.language import say
 from rollbook.core.rule import Rule
 from rollbook.core.spelling import spelt
 from rollbook.core.values import words
+from rollbook.notation import is_dice
 
 SET = "set "
 """Before a name, it means a constant even where an input is spelt alike."""
@@ -35,7 +35,7 @@ def constant_title(name: str) -> str:
 
 def rule_title(rule: Rule[..., Any]) -> str:
     """Dice notation stays as it was typed."""
-    return rule.name if library.reading(rule) else sentence(rule.name.replace("-", " "))
+    return rule.name if is_dice(rule) else sentence(rule.name.replace("-", " "))
 
 
 def input_at(rule: Rule[..., Any], name: str) -> Input:
@@ -49,8 +49,6 @@ def input_at(rule: Rule[..., Any], name: str) -> Input:
 
 def value_title(rule: Rule[..., Any] | None, name: str, value: Any) -> str:
     """A value as it was typed, unless the rule's input has a better name for it."""
-    if name == "rule":
-        return rule_title(library.find_rule(as_text(value)))
     text = as_text(value) if not isinstance(value, Mapping) else settings_title(rule, value, f"{name}.")
     try:
         if rule and ((field := input_at(rule, name)).options() or field.kind is bool):

@@ -11,14 +11,13 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import replace
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 import rollbook
-from rollbook.book import library
 from rollbook.book.changeable import Constant, code_of
+from rollbook.book.library import GAMES, PACKAGE, Library
 from rollbook.core import entries
 from rollbook.core.errors import RollbookError, explain
 from rollbook.core.odds import Odds
@@ -29,8 +28,8 @@ from rollbook.tables import as_rules
 Changes = Mapping[Constant, Any]
 """New values, as they were typed. Each is read in the variant, which has classes of its own."""
 
-_STORES: list[dict[Any, Any]] = [*library.STORES, entries.listings, publishing._offers]
-"""What is filled as the rules load."""
+_STORES: list[dict[Any, Any]] = [entries.listings, publishing._offers]
+"""What `data()` fills as the rules load. It names no book, so each variant has its own put in place."""
 _CACHES = ("rollbook.tables.", "rollbook.book.characters.")
 """These remember rules by their names."""
 
@@ -40,16 +39,18 @@ _entered: list["Variant"] = []
 class Variant:
     """Its changes are made on top of those of any variant that is in force."""
 
-    def __init__(self, changes: Changes, load: Callable[[], None] = library.load_again) -> None:
+    def __init__(
+        self, book: Library, changes: Changes, load: Callable[[Library], object] = Library.load
+    ) -> None:
         self.changes: Changes = {**(_entered[-1].changes if _entered else {}), **changes}
         self._modules: dict[str, ModuleType] = {}
         self._stores: list[dict[Any, Any]] = [{} for _ in _STORES]
         self._shelf: Shelf = {}
         self._finder = _Finder(self.changes)
-        self._tables = replace(library.tables())  # A table's die may be a rule.
+        self._library = book.afresh()
         try:
-            with self.in_force():
-                load()
+            with self.in_force() as library:
+                load(library)
                 self._finder.check()
                 kinds = list(entries.listings)
                 entries.set_aside.update(entries.listings)
@@ -61,17 +62,18 @@ class Variant:
         weakref.finalize(self, lambda: [entries.set_aside.pop(kind, None) for kind in kinds])
 
     @contextmanager
-    def in_force(self) -> Iterator[None]:
+    def in_force(self) -> Iterator[Library]:
+        """Gives the book as this variant has it."""
         if _entered and _entered[-1] is self:
-            yield
+            yield self._library
             return
         outer = _swap(self._modules, self._stores)
-        outer_tables = as_rules.use(self._tables)
+        outer_tables = as_rules.use(self._library.tables)
         sys.meta_path.insert(0, self._finder)
         _entered.append(self)
         try:
             with remembering(self._shelf):
-                yield
+                yield self._library
         finally:
             _entered.pop()
             sys.meta_path.remove(self._finder)
@@ -105,15 +107,15 @@ def _swap(
     old_modules = {}
     for name, module in list(sys.modules.items()):
         # By its own name, since a rule file may be imported under two.
-        if f"{getattr(module, '__name__', '')}.".startswith((f"{library.PACKAGE}.", f"{library.GAMES}.")):
+        if f"{getattr(module, '__name__', '')}.".startswith((f"{PACKAGE}.", f"{GAMES}.")):
             old_modules[name] = sys.modules.pop(name)
         elif name.startswith(_CACHES):
             for cached in [each for each in vars(module).values() if hasattr(each, "cache_clear")]:
                 cached.cache_clear()
     sys.modules.update(modules)
     vars(rollbook).pop("games", None)
-    if library.GAMES in modules:
-        vars(rollbook)["games"] = modules[library.GAMES]
+    if GAMES in modules:
+        vars(rollbook)["games"] = modules[GAMES]
     old_stores = [dict(store) for store in _STORES]
     for store, contents in zip(_STORES, stores, strict=True):
         store.clear()

@@ -7,7 +7,7 @@ from rollbook.core import language
 from rollbook.core.errors import NotationError
 from rollbook.core.rule import Rule
 
-__all__ = ["NotationError", "looks_like_notation", "notation"]
+__all__ = ["NotationError", "is_dice", "looks_like_notation", "notation"]
 
 _NAME = r"(?![dw]\d+ )[a-z]\w*([-_ ][a-z]{4,}[a-z\d]*)+"
 _LEAD = r"([^\W\d][\w ]*:|roll |output )?\s*"
@@ -18,6 +18,11 @@ def looks_like_notation(text: str) -> bool:
     """Whether this was meant as notation, right or wrong, and not as a rule's name."""
     start = text[:60].lower().strip()
     return bool(re.match(f"{_LEAD}({_START})", start)) and not re.fullmatch(_NAME, start)
+
+
+def is_dice(value: object) -> bool:
+    """Whether this is a rule that `notation` made."""
+    return isinstance(value, Rule) and value.function.__module__.startswith(__name__)
 
 
 def notation(text: str) -> Rule[[], int]:

@@ -50,7 +50,7 @@ def publish(
 ) -> Published:
     """Bundle a book's rules.
 
-    `given` is plain data, which `library.load` gets as keywords. `uses` names the modules in which the
+    `given` is plain data, which `Library` gets as keywords. `uses` names the modules in which the
     widgets look up rules and sheets, each with its reason. `ask` sends a request to the rules on the host.
     """
     shared = runtime()

@@ -15,7 +15,7 @@ from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleT
 from typing import Any
 
 from rollbook import Sheet, Slot
-from rollbook.book import library
+from rollbook.book.library import Library
 from rollbook.book.rule_files import PACKAGE
 from rollbook.core import language
 from rollbook.core.errors import is_authors
@@ -82,7 +82,7 @@ def main() -> None:
     job = json.load(sys.stdin)
     language.choose(job["language"])
     with redirect_stdout(io.StringIO()):
-        library.prepare(job["folder"], **job["given"])
+        Library(**job["given"]).open(job["folder"])
         found = list(changes(job["order"], job["reach"], job["subclasses"]))
     json.dump(found, sys.stdout)
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, get_type_hints
 
 from rollbook import RollbookError, SeededDice
-from rollbook.book import library
+from rollbook.book.library import PACKAGE, Library
 from rollbook.book.widgets.entries import fields_used
 from rollbook.core.entries import letters
 from rollbook.core.errors import explain
@@ -27,28 +27,28 @@ Trials = Sequence[tuple[str, dict[str, Any]]]
 _SAMPLES = 20
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
+def answer(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     try:
         if request["ask"] == "privacy.menus":
-            return {"modules": _menus(request["trials"])}
+            return {"modules": _menus(library, request["trials"])}
         if request["ask"] == "privacy.tables":
-            return _check_marks(request["keys"])
-        return _published(request["modules"], request["trials"])
+            return _check_marks(library, request["keys"])
+        return _published(library, request["modules"], request["trials"])
     except Exception as error:
         return {"error": str(error if isinstance(error, RollbookError) else explain(error))}
 
 
-def _check_marks(keys: list[str]) -> dict[str, Any]:
+def _check_marks(library: Library, keys: list[str]) -> dict[str, Any]:
     """A published table may roll only on others that are published."""
-    for table in map(library.tables().by_key, keys):
+    for table in map(library.tables.by_key, keys):
         for mark in (mark for row in table.rows for mark in row.marks()):
-            if (other := call_of(library.tables(), mark, table).table) and other.key not in keys:
+            if (other := call_of(library.tables, mark, table).table) and other.key not in keys:
                 hidden = f"{other.title!r}, which {other.page} hides"
                 raise RollbookError(f"{table.page}: the table {table.title!r} rolls on {hidden}.")
     return {}
 
 
-def _used(trials: Trials) -> dict[Any, str]:
+def _used(library: Library, trials: Trials) -> dict[Any, str]:
     """The rules and sheets that the widgets name, each with the first place that does."""
     found: dict[Any, str] = {}
     for place, trial in trials:
@@ -58,7 +58,7 @@ def _used(trials: Trials) -> dict[Any, str]:
         for name in values_of(trial, "sheet"):
             found.setdefault(sheet := library.find_sheet(name), place)
             found = dict.fromkeys((move.rule for move in sheet.moves.values()), place) | found
-        if trial["ask"] == "tap" and (rule := call_of(library.tables(), trial["spec"]["text"], None).rule):
+        if trial["ask"] == "tap" and (rule := call_of(library.tables, trial["spec"]["text"], None).rule):
             found.setdefault(rule, place)
     return found
 
@@ -69,10 +69,10 @@ def _inputs(used: Rule[..., Any] | Sheet) -> list[Input]:
     return [Input("", kind) for kind in (used.character, used.settings) if kind]
 
 
-def _menus(trials: Trials) -> dict[str, str]:
+def _menus(library: Library, trials: Trials) -> dict[str, str]:
     """Each module that reads entries which a widget's input offers, with the reason."""
     found: dict[str, str] = {}
-    for used, place in _used(trials).items() if publishing.offers() else ():
+    for used, place in _used(library, trials).items() if publishing.offers() else ():
         open_ended = (each for each in _inputs(used) if not any(isinstance(e, tuple) for e in each.extras))
         offered = tuple({kind for each in open_ended for kind in fields.records_in(each.kind, set())})
         for (file, kind), offer in publishing.offers().items():
@@ -81,9 +81,11 @@ def _menus(trials: Trials) -> dict[str, str]:
     return found
 
 
-def _published(modules: list[str], trials: Trials) -> dict[str, Any]:
+def _published(library: Library, modules: list[str], trials: Trials) -> dict[str, Any]:
     """The text of the data `files`, why each of their `fields` is there, and the `summaries` to keep."""
-    shown_at = {each.summary: place for each, place in _used(trials).items() if isinstance(each, Rule)}
+    shown_at = {
+        each.summary: place for each, place in _used(library, trials).items() if isinstance(each, Rule)
+    }
     lines: dict[str, dict[int, str]] = {name: {} for name in modules}
     for rule in [each for each in gc.get_objects() if Rule in type(each).__mro__]:
         function = inspect.unwrap(rule.function)
@@ -94,11 +96,11 @@ def _published(modules: list[str], trials: Trials) -> dict[str, Any]:
     code = [
         pair
         for module in loaded
-        if module.__name__.startswith(f"{library.PACKAGE}.") and getattr(module, "__file__", None)
+        if module.__name__.startswith(f"{PACKAGE}.") and getattr(module, "__file__", None)
         for pair in scopes.walk(ast.parse(_text(module)), module, lines[module.__name__])
     ]
-    shown = _shown(trials) if offers else {}
-    needed = {kind: _needed(kind, code, shown, trials) for _, kind in offers}
+    shown = _shown(library, trials) if offers else {}
+    needed = {kind: _needed(library, kind, code, shown, trials) for _, kind in offers}
     by_hand = {
         kind
         for kind in needed
@@ -116,7 +118,9 @@ def _text(module: Any) -> bytes:
         return file.read()
 
 
-def _needed(kind: type, code: fields.Code, shown: dict[type, str], trials: Trials) -> dict[str, str]:
+def _needed(
+    library: Library, kind: type, code: fields.Code, shown: dict[type, str], trials: Trials
+) -> dict[str, str]:
     names = list(inputs_of(kind))
     if issubclass(kind, tuple):
         return dict.fromkeys(names, "a NamedTuple can be read by position")
@@ -130,7 +134,7 @@ def _needed(kind: type, code: fields.Code, shown: dict[type, str], trials: Trial
         measured = _phrases(" ".join(values_of(trial, "of", "chance", "mean", "median", "given")))
         found |= {n: f"{place} measures it" for n in names if letters(n) in measured and n not in explained}
         if trial["ask"] == "fence.entries":  # House rules have it drawn again.
-            listed, used = fields_used(trial["spec"])
+            listed, used = fields_used(library, trial["spec"])
             found |= {n: f"{place} lists it" for n in names if n in used and issubclass(kind, listed)}
     return found | {name_field(kind): "it names each entry"}
 
@@ -141,10 +145,10 @@ def _phrases(text: str) -> set[str]:
     return {letters("".join(words[at : at + size])) for at in range(len(words)) for size in range(1, 5)}
 
 
-def _shown(trials: Trials) -> dict[type, str]:
+def _shown(library: Library, trials: Trials) -> dict[type, str]:
     """The records in characters and in results, each with a place that has one."""
     found: dict[type, str] = {}
-    for used, place in _used(trials).items():
+    for used, place in _used(library, trials).items():
         for kind in _results(used) if isinstance(used, Rule) else (each.kind for each in _inputs(used)):
             with suppress(RollbookError):  # A result need not be fit to be an input.
                 found = dict.fromkeys(fields.records_in(kind, set()), place) | found

@@ -33,10 +33,10 @@ check_plug_in(RESOLUTION.add("coin-toss", Resolution(coin, multiplier=1)))
 """
 ASK = """
 import json, sys
-from rollbook.book import library
+from rollbook.book.library import Library
 from rollbook.book import requests
-library.load(sys.argv[1])
-print(json.dumps([requests.answer(request) for request in json.load(sys.stdin)]))
+library = Library().open(sys.argv[1]).load()
+print(json.dumps([requests.answer(library, request) for request in json.load(sys.stdin)]))
 """
 
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from rollbook.book import form_values, library
+from rollbook.book import form_values
 from rollbook.book.characters.references import News
 from rollbook.book.characters.spots import Spot
+from rollbook.book.library import Library
 from rollbook.book.widgets.saves import open_file, write_file
 from rollbook.book.widgets.spec import Spec, at
 from rollbook.core.errors import Refused, RollbookError, explain, unknown
@@ -28,8 +29,8 @@ def authors(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 class Open:
     """A sheet, with a request's settings and character."""
 
-    def __init__(self, request: Request) -> None:
-        self.spec = Spec(request["spec"], "sheet", "with", "title", "pregenerated", "layout")
+    def __init__(self, library: Library, request: Request) -> None:
+        self.spec = Spec(library, request["spec"], "sheet", "with", "title", "pregenerated", "layout")
         name = self.spec.text("sheet")
         with at("sheet"):
             self.sheet = sheet = library.find_sheet(name)
@@ -63,7 +64,7 @@ class Open:
             from rollbook.book.constants import find_value
 
             with at("pregenerated"):
-                value = find_value(name)
+                value = find_value(self.spec.library, name)
                 found += value if type(value) in (tuple, list) else [value]
                 if not all(isinstance(each, self.sheet.character) for each in found):
                     raise RollbookError(

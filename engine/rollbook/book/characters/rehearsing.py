@@ -6,11 +6,12 @@ from functools import cache
 from typing import Any
 
 from rollbook.book.characters.opened import Open
+from rollbook.book.library import Library
 from rollbook.book.widgets.saves import read_character
 from rollbook.book.widgets.throw import throw
 from rollbook.core.errors import Refused, RollbookError
 from rollbook.core.inputs import REQUIRED
-from rollbook.core.sheet import Sheet, among
+from rollbook.core.sheet import among
 
 _SEEDS = range(4)
 
@@ -27,12 +28,12 @@ def sample(opened: Open) -> Any:
 
 
 @cache
-def changed_by_moves(sheet: Sheet, spec: str) -> frozenset[str]:
+def changed_by_moves(library: Library, spec: str) -> frozenset[str]:
     """The fields that a new character's moves are seen to change. It only decides what stays in view.
 
     `spec` is the fence's, as JSON, since it gives the game's settings.
     """
-    opened, changed = Open({"spec": json.loads(spec)}), set[str]()
+    opened, changed = Open(library, {"spec": json.loads(spec)}), set[str]()
     opened.character = before = sample(opened)
     for move in opened.moves():
         lists = {name: listed for name, field in opened.asked(move).items() if (listed := among(field))}

@@ -108,7 +108,7 @@ def in_view(opened: Open, spots: list[Spot], status: dict[str, object]) -> tuple
     plain += [s for s in loose if tracks.ticks_to_a_box(s.field) and fits(width(s))]
     counters = [s for s in loose if is_tappable(s.trail) and not tracks.ticks_to_a_box(s.field)]
     if len(counters) > room:  # Among many numbers, those that matter are those that moves change.
-        changed = changed_by_moves(opened.sheet, json.dumps(opened.spec.data))
+        changed = changed_by_moves(opened.spec.library, json.dumps(opened.spec.data))
         counters = [s for s in counters if s.path in changed]
     plain += [s for s in sorted(counters, key=lambda s: not marked(s.field.extras, OutOf)) if fits(1)]
     short = (

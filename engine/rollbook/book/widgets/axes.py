@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from rollbook.book import library
-from rollbook.book.titles import SET, constant_title, input_at, is_constant, value_title
+from rollbook.book.form_values import as_text
+from rollbook.book.library import Library
+from rollbook.book.titles import SET, constant_title, input_at, is_constant, rule_title, value_title
 from rollbook.book.widgets.spec import Spec, at
 from rollbook.core import limits
 from rollbook.core.errors import RollbookError, TooBig
@@ -49,18 +50,18 @@ def span(text: str) -> range | None:
     return range(start, end + 1, step) if start <= end else range(start, end - 1, -step)
 
 
-def setting_at(rule: Rule[..., Any], name: str) -> Input:
+def setting_at(library: Library, rule: Rule[..., Any], name: str) -> Input:
     """An input, or a constant as if it were one."""
     if not is_constant(rule, name):
         return input_at(rule, name)
     from rollbook.book.changeable import Constant  # Few books need it.
 
-    return Constant.find(name.removeprefix(SET)).input()
+    return Constant.find(library, name.removeprefix(SET)).input()
 
 
 def _values(spec: Spec, name: str, given: Any) -> Sequence[Any]:
     if isinstance(given, str) and spelling(given) == "all":
-        field = setting_at(spec.rule(), name)
+        field = setting_at(spec.library, spec.rule(), name)
         low, high = field.bounds.low, field.bounds.high
         if low is not None and high is not None and field.kind is int:
             return range(low, high + 1)
@@ -98,7 +99,9 @@ def axis(spec: Spec, key: str) -> Axis:
         else:
             raise RollbookError(f"'{key}' takes an input and its values, such as {{rank: 0..5}}.")
         names = [] if labels[0] else [_heading(rule, name) for name in settings[0]]
-        texts = [str(text or _label(rule, each)) for text, each in zip(labels, settings, strict=True)]
+        texts = [
+            str(text or _label(spec.library, rule, each)) for text, each in zip(labels, settings, strict=True)
+        ]
     return Axis(key, " / ".join(names), texts, settings)
 
 
@@ -124,10 +127,13 @@ def _heading(rule: Rule[..., Any] | None, name: str) -> str:
     return f"{_heading(rule, name.rpartition('.')[0])}: {text}" if "." in name else text
 
 
-def _label(rule: Rule[..., Any] | None, setting: dict[str, Any]) -> str:
-    return " / ".join(value_title(rule, *each) for each in setting.items())
+def _label(library: Library, rule: Rule[..., Any] | None, setting: dict[str, Any]) -> str:
+    return " / ".join(
+        rule_title(library.find_rule(as_text(value))) if name == "rule" else value_title(rule, name, value)
+        for name, value in setting.items()
+    )
 
 
 def rules_in(spec: Spec) -> list[Rule[..., Any]]:
     names = [each.get("rule") for key in ("rows", "columns") for each in axis(spec, key).settings]
-    return [library.find_rule(name) for name in dict.fromkeys([spec.text("rule", ""), *names]) if name]
+    return [spec.library.find_rule(name) for name in dict.fromkeys([spec.text("rule", ""), *names]) if name]

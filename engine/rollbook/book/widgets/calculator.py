@@ -6,6 +6,7 @@ from rollbook.book.best_odds import MANNER_KEYS, best_odds, manner_of
 from rollbook.book.html import forms
 from rollbook.book.html.markup import Html, button, join, tag, widget
 from rollbook.book.html.overlay import overlay
+from rollbook.book.library import Library
 from rollbook.book.reader_errors import for_reader
 from rollbook.book.tallies import whole_figures
 from rollbook.book.widgets.spec import Built, Spec, at
@@ -46,8 +47,8 @@ def _rolls(spec: Spec) -> list[str]:
     return rolls
 
 
-def build(data: Any) -> Built:
-    spec = Spec(data, *_KEYS)
+def build(library: Library, data: Any) -> Built:
+    spec = Spec(library, data, *_KEYS)
     text = "\n".join(_rolls(spec))
     with at("dice"):
         chart, odds = _chart(spec, text)
@@ -69,6 +70,6 @@ def build(data: Any) -> Built:
     return Built(html, figures, [{"ask": "calculator", "spec": spec.data, "inputs": {"dice": text}}])
 
 
-def compare(request: dict[str, Any]) -> dict[str, Any]:
-    chart, _ = _chart(Spec(request.get("spec", {}), *_KEYS), request["inputs"]["dice"])
+def compare(library: Library, request: dict[str, Any]) -> dict[str, Any]:
+    chart, _ = _chart(Spec(library, request.get("spec", {}), *_KEYS), request["inputs"]["dice"])
     return {"html": chart, "said": say("The chart is updated.")}

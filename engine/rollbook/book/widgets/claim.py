@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rollbook.book.conditions import FOR_READER
 from rollbook.book.figures import Figure, assumed, estimated, one_in, sentence
 from rollbook.book.html.markup import note, tag
+from rollbook.book.library import Library
 from rollbook.book.measure import Measure
 from rollbook.book.titles import titled
 from rollbook.book.widgets.axes import axis
@@ -109,17 +110,19 @@ def _finding(tests: list[Test]) -> str:
 
 def _other_figures(spec: Spec, given: Any, count: int) -> tuple[list[Figure], Sweep]:
     """The claim's own figures, with some keys changed."""
-    changes = Spec(given, *FIGURE_KEYS)
+    changes = Spec(spec.library, given, *FIGURE_KEYS)
     remeasured = any(kind in changes for kind in MEASURES)
     kept = {k: v for k, v in spec.data.items() if k in FIGURE_KEYS and not (remeasured and k in MEASURES)}
     moved = {
         spelling(name)
         for side in ("rows", "columns")
         if side in changes
-        for name in axis(Spec(kept | changes.data, *FIGURE_KEYS), side).settings[0]
+        for name in axis(Spec(spec.library, kept | changes.data, *FIGURE_KEYS), side).settings[0]
     }
     inputs = {k: v for k, v in spec.mapping("with").items() if spelling(k) not in moved}
-    other = Spec(kept | changes.data | {"with": {} if "rule" in changes else inputs}, *FIGURE_KEYS)
+    other = Spec(
+        spec.library, kept | changes.data | {"with": {} if "rule" in changes else inputs}, *FIGURE_KEYS
+    )
     figures = (swept := sweep(other, over=changes.mapping("with"))).figures(2)
     if len(figures) not in (1, count):
         raise RollbookError(f"This has {len(figures)} cells, and the claim has {count}.")
@@ -171,8 +174,8 @@ def _refusal(says: str, measure: Measure, test: Test) -> RollbookError:
     return RollbookError(f"The claim {says!r} {verdicts[test.verdict]}. See {found}".strip())
 
 
-def build(data: Any) -> Built:
-    spec = Spec(data, "says", *FIGURE_KEYS, *_BOUNDS, "holds")
+def build(library: Library, data: Any) -> Built:
+    spec = Spec(library, data, "says", *FIGURE_KEYS, *_BOUNDS, "holds")
     says, expected = spec.text("says"), spec.read("holds", bool, True)
     swept = sweep(spec)
     measure = swept.measure

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from rollbook.book import library
 from rollbook.book.form_values import as_text, flatten
+from rollbook.book.library import Library
 from rollbook.book.outcome import Outcome
 from rollbook.core.errors import RollbookError
 from rollbook.core.inputs import REQUIRED, Input
 from rollbook.core.values import fields, label, to_data
 
 
-def roll(request: dict[str, Any]) -> dict[str, Any]:
+def roll(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     rule = library.find_rule(request["rule"])
     outcome = Outcome.of(rule, rule.read(request["inputs"]), request, asking=False)
     if outcome.need:
@@ -36,7 +36,7 @@ def _input(field: Input) -> dict[str, Any]:
     }
 
 
-def rules(request: dict[str, Any]) -> dict[str, Any]:
+def rules(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     chosen = (
         {request["rule"]: library.find_rule(request["rule"])} if request.get("rule") else library.listing()
     )

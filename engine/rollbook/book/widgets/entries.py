@@ -9,6 +9,7 @@ from rollbook.book.constants import attribute_named, find_value, one_named, titl
 from rollbook.book.html.entries import as_blocks, as_table, finder, rank
 from rollbook.book.html.markup import tag
 from rollbook.book.joining import Test, parse_test
+from rollbook.book.library import Library
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.core.errors import RollbookError, clip
 from rollbook.core.language import say
@@ -28,15 +29,15 @@ def _names(kind: type, spec: Spec) -> list[str]:
         return [attribute_named(kind, name) for name in shown or field_names(kind) or ()]
 
 
-def fields_used(data: Any) -> tuple[type, list[str]]:
+def fields_used(library: Library, data: Any) -> tuple[type, list[str]]:
     """The class of a fence's entries, and what it shows of them or sorts them by."""
-    spec = Spec(data, *_KEYS)
+    spec = Spec(library, data, *_KEYS)
     kind = type(_entries(spec)[0])
     return kind, _names(kind, spec) + [attribute_named(kind, key) for key in spec.texts("sort")]
 
 
-def build(data: Any) -> Built:
-    spec = Spec(data, *_KEYS)
+def build(library: Library, data: Any) -> Built:
+    spec = Spec(library, data, *_KEYS)
     form = spec.one_of("as", "table", "blocks", "cards", "block", "stat_blocks", "stat_block")
     is_table = form == "table"
     title = spec.text("title", "")
@@ -60,7 +61,7 @@ def build(data: Any) -> Built:
 def _entries(spec: Spec) -> list[Any]:
     source = spec.text("from")
     with at("from"):
-        found = find_value(source)
+        found = find_value(spec.library, source)
         found = list(found.values()) if isinstance(found, Mapping) else found
         entries = list(found) if type(found) in (tuple, list) else [found]
         if not entries:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from rollbook.book import library
 from rollbook.book.changeable import Constant
 from rollbook.book.conditions import FOR_READER
 from rollbook.book.form_values import as_text, title_of
 from rollbook.book.html import forms
 from rollbook.book.html.markup import button, tag, widget
+from rollbook.book.library import Library, short_name
 from rollbook.book.titles import constant_title
 from rollbook.book.variants import Variant
 from rollbook.book.widgets.axes import check_size, span
@@ -61,8 +61,14 @@ def _offers(spec: Spec) -> dict[Constant, Input]:
     offers: dict[Constant, Input] = {}
     for name, given in spec.mapping("constants").items():
         with at("constants", name):
-            keys = Spec(given if isinstance(given, dict) else {"values": given}, "values", "label", "hint")
-            if (constant := Constant.find(name)) in offers:
+            keys = Spec(
+                spec.library,
+                given if isinstance(given, dict) else {"values": given},
+                "values",
+                "label",
+                "hint",
+            )
+            if (constant := Constant.find(spec.library, name)) in offers:
                 raise RollbookError(f"{constant.name} is offered twice.")
             words = {"label": keys.text("label", constant_title(name)), "hint": keys.text("hint", "")}
             offers[constant] = replace(_offered(constant, keys.data.get("values", "")), name=name, **words)  # type: ignore[arg-type]
@@ -73,15 +79,15 @@ def _offers(spec: Spec) -> dict[Constant, Input]:
 
 def _full_name(constant: Constant) -> str:
     steps = (f'["{step}"]' for step in constant.path)
-    return f"{library.short_name(constant.module)}.{constant.variable}{''.join(steps)}"
+    return f"{short_name(constant.module)}.{constant.variable}{''.join(steps)}"
 
 
-def build(data: Any) -> Built:
-    spec = Spec(data, "constants", "title")
+def build(library: Library, data: Any) -> Built:
+    spec = Spec(library, data, "constants", "title")
     offers = _offers(spec)
     unchanged = {_full_name(constant): as_text(field.default) for constant, field in offers.items()}
     with at("constants"):
-        Variant({constant: as_text(field.default) for constant, field in offers.items()})
+        Variant(library, {constant: as_text(field.default) for constant, field in offers.items()})
     controls = (
         tag("div", forms.control(field, field.name, field.default), data_constant=_full_name(constant))
         for constant, field in offers.items()
@@ -107,13 +113,13 @@ def build(data: Any) -> Built:
     return Built(html, trials=[{"ask": "house.load", "house": unchanged}])
 
 
-def offers(request: dict[str, Any]) -> dict[str, Any]:
+def offers(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     """What some fences offer, each with the names of the rules, sheets and variables that it can move."""
     from rollbook.book.reach import Reach  # The browser never needs it.
 
-    reach, found = Reach(), []
+    reach, found = Reach(library), []
     for data in request["specs"]:
-        for constant, field in _offers(Spec(data, "constants", "title")).items():
+        for constant, field in _offers(Spec(library, data, "constants", "title")).items():
             options = [False, True] if field.kind is bool else field.options()
             offer = {
                 "constant": _full_name(constant),
@@ -127,26 +133,26 @@ def offers(request: dict[str, Any]) -> dict[str, Any]:
     return {"offers": found}
 
 
-def load(request: dict[str, Any]) -> dict[str, Any]:
+def load(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     """It asks nothing more than that the rules load."""
     return {}
 
 
 @lru_cache(maxsize=1)
-def _variant(constants: tuple[tuple[str, str], ...]) -> Variant:
-    return Variant({Constant.find(name): text for name, text in constants})
+def _variant(library: Library, constants: tuple[tuple[str, str], ...]) -> Variant:
+    return Variant(library, {Constant.find(library, name): text for name, text in constants})
 
 
 @contextmanager
-def in_force(constants: Mapping[str, str]) -> Iterator[None]:
+def in_force(book: Library, constants: Mapping[str, str]) -> Iterator[Library]:
     try:
-        variant = _variant(tuple(constants.items()))
+        variant = _variant(book, tuple(constants.items()))
     except RollbookError as error:
         said = say("The book’s rules do not work with these house rules. Try other values.")
         raise InputError(str(error), said) from None
     token = FOR_READER.set(True)
     try:
-        with variant.in_force():
-            yield
+        with variant.in_force() as library:
+            yield library
     finally:
         FOR_READER.reset(token)

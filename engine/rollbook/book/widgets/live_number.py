@@ -4,6 +4,7 @@ from typing import Any
 
 from rollbook.book.figures import Figure, defaults
 from rollbook.book.html.markup import Html, join, tag
+from rollbook.book.library import Library
 from rollbook.book.titles import titled
 from rollbook.book.widgets.spec import Built, Spec
 from rollbook.book.widgets.sweep import FIGURE_KEYS, sweep
@@ -32,11 +33,11 @@ def _with_its_aim(spec: Spec) -> Spec:
     given = dict(spec.mapping("with"))
     if not (name := spelt("aim", given)) or spelt("aim", spec.rule().inputs):
         return spec
-    return Spec(spec.data | {"aim": given.pop(name), "with": given}, *FIGURE_KEYS)
+    return Spec(spec.library, spec.data | {"aim": given.pop(name), "with": given}, *FIGURE_KEYS)
 
 
-def build(data: Any) -> Built:
-    swept = sweep(_with_its_aim(Spec(data, *FIGURE_KEYS)))
+def build(library: Library, data: Any) -> Built:
+    swept = sweep(_with_its_aim(Spec(library, data, *FIGURE_KEYS)))
     figure, title = swept.figures()[0], titled(swept.points[0].about, swept.measure)
     taken = defaults(*swept.every_odds)
     html = join(

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from rollbook.book import library
 from rollbook.book.figures import sentence
 from rollbook.book.form_values import flatten
 from rollbook.book.html import forms, grids
 from rollbook.book.html.distribution import distribution
 from rollbook.book.html.markup import Html, button, join, note, tag, widget
+from rollbook.book.library import Library
 from rollbook.book.tallies import whole_figures
 from rollbook.book.titles import constant_title, is_constant, rule_title, value_title
 from rollbook.book.widgets.axes import Axis, rules_in, span
@@ -25,8 +25,8 @@ _CHART_KEYS = (*SWEEP_KEYS, "chart", "title")
 _HEADINGS = {"chance": later("Chance"), "mean": later("Mean"), "median": later("Median")}
 
 
-def build(data: Any) -> Built:
-    spec = Spec(data, *_CHART_KEYS, "switch")
+def build(library: Library, data: Any) -> Built:
+    spec = Spec(library, data, *_CHART_KEYS, "switch")
     if "switch" not in spec:
         built = table(spec, {})
         built.html = join(Html(built.html), note(" ".join(map(library.reading, rules_in(spec)))))
@@ -118,7 +118,7 @@ def charts(spec: Spec, values: dict[str, Any], checked: bool = True) -> Built:
         built = []
         for index, data in enumerate(listed):
             with at(str(index)):
-                chart = Spec(data, *_CHART_KEYS)
+                chart = Spec(spec.library, data, *_CHART_KEYS)
                 built.append(table(chart, values, titled=False, checked=checked))
     return Built(
         join(forms.on_paper(values), (Html(each.html) for each in built)),
@@ -142,12 +142,12 @@ def _sliders(spec: Spec) -> dict[str, tuple[range, int]]:
     return sliders
 
 
-def _comparison(data: Any) -> Spec:
-    return Spec(data, "sliders", "with", "charts", "title")
+def _comparison(library: Library, data: Any) -> Spec:
+    return Spec(library, data, "sliders", "with", "charts", "title")
 
 
-def build_comparison(data: Any) -> Built:
-    spec = _comparison(data)
+def build_comparison(library: Library, data: Any) -> Built:
+    spec = _comparison(library, data)
     sliders = _sliders(spec)
     built = charts(spec, spec.mapping("with") | {name: value for name, (_, value) in sliders.items()})
     controls = (
@@ -184,8 +184,8 @@ def build_comparison(data: Any) -> Built:
     return Built(html, built.figures, [{"ask": "comparison", "spec": spec.data, "inputs": {}}])
 
 
-def compare(request: dict[str, Any]) -> dict[str, Any]:
-    spec = _comparison(request["spec"])
+def compare(library: Library, request: dict[str, Any]) -> dict[str, Any]:
+    spec = _comparison(library, request["spec"])
     values = {name: request["inputs"].get(name, value) for name, (_, value) in _sliders(spec).items()}
     said = ", ".join(f"{name} {value}" for name, value in values.items())
     return {

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from rollbook.book import library
 from rollbook.book.conditions import part_of
 from rollbook.book.figures import Figure, assumed
+from rollbook.book.library import Library
 from rollbook.book.measure import Measure
 from rollbook.book.titles import SET, describe, is_constant
 from rollbook.book.widgets.axes import combinations, rules_in, setting_at, span
@@ -37,7 +37,9 @@ def _is_swept(field: Input, text: str) -> bool:
     return False
 
 
-def _side(first: str, words: list[str], before: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+def _side(
+    library: Library, first: str, words: list[str], before: dict[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
     """What follows a `--versus`: the settings that are its own, and those that are for every rule.
 
     The first word may hold several. A later one is its own if it could mean nothing else.
@@ -58,26 +60,28 @@ def _side(first: str, words: list[str], before: dict[str, str]) -> tuple[dict[st
     return {"rule": name or first} | own, {key: text for key, text in later.items() if key not in own}
 
 
-def _takes(side: dict[str, str], name: str) -> bool:
+def _takes(library: Library, side: dict[str, str], name: str) -> bool:
     return name.startswith(SET) or bool(spelt(name.partition(".")[0], library.find_rule(side["rule"]).inputs))
 
 
-def spec_of(request: dict[str, Any]) -> Spec:
+def spec_of(library: Library, request: dict[str, Any]) -> Spec:
     """The fence that a command stands for. The last of several swept inputs makes the columns."""
     settings: dict[str, Any] = dict(request["inputs"])
     sides = [{"rule": request["rule"]}]
     for words in request.get("versus") or ():
-        own, shared = _side(request["rule"], words, settings)
+        own, shared = _side(library, request["rule"], words, settings)
         sides.append(own)
         settings |= shared
     rule = library.find_rule(request["rule"])
     for name in [name for name in settings if not is_constant(rule, name)]:
-        takers = [side for side in sides if _takes(side, name)]
+        takers = [side for side in sides if _takes(library, side, name)]
         if 0 < len(takers) < len(sides):  # Notation has no inputs, and two rules may have different ones.
             text = settings.pop(name)
             for side in takers:
                 side.setdefault(name, text)
-    axes = [{name: text} for name, text in settings.items() if _is_swept(setting_at(rule, name), text)]
+    axes = [
+        {name: text} for name, text in settings.items() if _is_swept(setting_at(library, rule, name), text)
+    ]
     for name in [name for name in settings if {name: settings[name]} not in axes]:
         if any(spelt(name, side) for side in sides):
             text = settings.pop(name)
@@ -86,10 +90,10 @@ def spec_of(request: dict[str, Any]) -> Spec:
     keys["with"] = {name: text for name, text in settings.items() if {name: text} not in axes}
     rows: Any = layered(*axes)
     if sides[1:]:
-        sides = [each for side in sides for each in _spread(side)]
+        sides = [each for side in sides for each in _spread(library, side)]
         beside: Any = {"rule": [side["rule"] for side in sides]}
         if any(len(side) > 1 for side in sides):
-            beside = [side | {"label": _title(side)} for side in sides]
+            beside = [side | {"label": describe(library.find_rule(side["rule"]), side)} for side in sides]
         if rows and keys.keys() & _ONE_FIGURE:
             keys["columns"] = beside
         elif rows and isinstance(beside, list):
@@ -98,18 +102,16 @@ def spec_of(request: dict[str, Any]) -> Spec:
             rows = rows | beside if rows else beside
     elif axes[1:] and keys.keys() & _ONE_FIGURE:
         rows, keys["columns"] = layered(*axes[:-1]), axes[-1]
-    return Spec(keys | ({"rows": rows} if rows else {}), *SWEEP_KEYS)
+    return Spec(library, keys | ({"rows": rows} if rows else {}), *SWEEP_KEYS)
 
 
-def _spread(side: dict[str, Any]) -> list[dict[str, Any]]:
+def _spread(library: Library, side: dict[str, Any]) -> list[dict[str, Any]]:
     """One for each value that a side sweeps by itself."""
     rule = library.find_rule(side["rule"])
-    swept = {n: text for n, text in side.items() if n != "rule" and _is_swept(setting_at(rule, n), text)}
-    return [side | each for each in combinations(Spec({"rule": side["rule"]}, "rule"), swept)]
-
-
-def _title(side: dict[str, str]) -> str:
-    return describe(library.find_rule(side["rule"]), side)
+    swept = {
+        n: text for n, text in side.items() if n != "rule" and _is_swept(setting_at(library, rule, n), text)
+    }
+    return [side | each for each in combinations(Spec(library, {"rule": side["rule"]}, "rule"), swept)]
 
 
 def _nearest(measure: Measure, figures: list[Figure], wanted: str) -> list[bool]:
@@ -140,9 +142,9 @@ def _distributions(swept: Sweep, form: str | None, names_a_field: bool) -> list[
     return charts_text(swept, {name: part_of(odds, name) for name in names})
 
 
-def odds(request: dict[str, Any]) -> dict[str, Any]:
+def odds(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     """The request's `form` is json or csv for `data`, and otherwise the reply has the `parts` of a text."""
-    spec, form, wanted = spec_of(request), request.get("form"), request.get("near") or ""
+    spec, form, wanted = spec_of(library, request), request.get("form"), request.get("near") or ""
     if wanted and not spec.data.keys() & _ONE_FIGURE:
         raise RollbookError("--near needs one figure for each setting. Add --chance, --mean or --median.")
     swept = sweep(spec)

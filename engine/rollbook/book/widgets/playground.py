@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from rollbook.book import drafts, form_values, library
+from rollbook.book import drafts, form_values
 from rollbook.book.aiming import BEST_PLAY
 from rollbook.book.best_odds import best_odds
 from rollbook.book.conditions import field_named, part_of
@@ -19,6 +19,7 @@ from rollbook.book.html.differences import differences, is_same
 from rollbook.book.html.distribution import distribution
 from rollbook.book.html.markup import Html, join, note, widget
 from rollbook.book.html.playground import playground, rule_menu
+from rollbook.book.library import Library, home_of
 from rollbook.book.measure import Measure
 from rollbook.book.titles import rule_title
 from rollbook.book.widgets import odds, odds_command
@@ -48,13 +49,13 @@ _PLACE = re.compile(rf"(?:\S*/)?(?:\d+-)?{re.escape(drafts.FILE)}, line (\d+)")
 class _Trial:
     """A draft's rule, with the reader's inputs, and the book's rule that it started from."""
 
-    def __init__(self, request: dict[str, Any], whole: bool = False) -> None:
-        self.spec = spec = Spec(request["spec"], *_KEYS)
+    def __init__(self, library: Library, request: dict[str, Any], whole: bool = False) -> None:
+        self.spec = spec = Spec(library, request["spec"], *_KEYS)
         self.book = spec.rule() if "rule" in spec else None
         code, typed = request.get("code", EXAMPLE), request.get("inputs", {})
         self.beside = inspect.unwrap(self.book.function).__module__ if self.book else ""
         # A table's cell may roll any of the book's rules.
-        self.draft = drafts.draft(code, self.beside, whole or "table" in code)
+        self.draft = drafts.draft(library, code, self.beside, whole or "table" in code)
         rules = self.draft.rules
         names = (typed.get("-rule"), self.book and self.book.name, *reversed(rules))
         self.name = next(name for name in names if name in rules)
@@ -71,7 +72,7 @@ class _Trial:
         inputs = self.rule.inputs
         for name, value in self.spec.mapping("with").items():
             try:
-                inputs = Spec({"with": {name: value}}, "with").inputs(inputs)
+                inputs = Spec(self.spec.library, {"with": {name: value}}, "with").inputs(inputs)
             except RollbookError:
                 continue
         menus = {n: f.options() for n, f in inputs.items() if f.default is REQUIRED and f.parts() is None}
@@ -135,8 +136,8 @@ def _difference(trial: _Trial, found: Odds[Any]) -> Html:
     )
 
 
-def _view(request: dict[str, Any], reply: dict[str, Any]) -> None:
-    trial = _Trial(request)
+def _view(library: Library, request: dict[str, Any], reply: dict[str, Any]) -> None:
+    trial = _Trial(library, request)
     reply |= {"name": trial.name, "form": trial.form()}
     found = trial.odds()
     with trial.draft.in_force():
@@ -145,21 +146,21 @@ def _view(request: dict[str, Any], reply: dict[str, Any]) -> None:
     reply["difference"] = _difference(trial, found)
 
 
-def _roll(request: dict[str, Any], reply: dict[str, Any]) -> None:
-    trial = _Trial(request)
+def _roll(library: Library, request: dict[str, Any], reply: dict[str, Any]) -> None:
+    trial = _Trial(library, request)
     with trial.draft.in_force():
         outcome = throw(trial.rule, trial.values(), request)
         marks = {} if outcome.need else {name: label(each) for name, each in fields(outcome.result).items()}
         reply |= {"roll": outcome.html(), "done": not outcome.need, "marks": marks}
 
 
-def _charts(request: dict[str, Any], reply: dict[str, Any]) -> None:
+def _charts(library: Library, request: dict[str, Any], reply: dict[str, Any]) -> None:
     """They follow the inputs that the fence sets."""
-    trial = _Trial(request, whole=True)
+    trial = _Trial(library, request, whole=True)
     followed = set(map(spelling, trial.spec.mapping("with")))
     texts = {name: text for name, text in trial.texts().items() if spelling(name) in followed}
-    with trial.draft.in_force():
-        reply["charts"] = odds.charts(trial.spec, texts, checked=False).html
+    with trial.draft.in_force() as drafted:
+        reply["charts"] = odds.charts(Spec(drafted, trial.spec.data, *_KEYS), texts, checked=False).html
 
 
 def _varied(text: str) -> dict[str, str]:
@@ -174,22 +175,22 @@ def _varied(text: str) -> dict[str, str]:
     return {name.lstrip(","): values.rstrip(",") for name, _, values in pairs}
 
 
-def _answer(request: dict[str, Any], reply: dict[str, Any]) -> None:
+def _answer(library: Library, request: dict[str, Any], reply: dict[str, Any]) -> None:
     """The reader's question, as `rollbook odds` would take it."""
-    trial, question = _Trial(request), request["question"]
+    trial, question = _Trial(library, request), request["question"]
     varied = _varied(question["vary"])
     keys = {question["measure"]: question["subject"].strip()} | {"aim": question["aim"]}
     keys = {key: text for key, text in keys.items() if text or key in ("chance", "mean", "median")}
     texts = {name: text for name, text in trial.texts().items() if not spelt(name, varied)} | varied
-    with trial.draft.in_force():
-        spec = odds_command.spec_of({"rule": trial.name, "inputs": texts, "keys": keys})
+    with trial.draft.in_force() as drafted:
+        spec = odds_command.spec_of(drafted, {"rule": trial.name, "inputs": texts, "keys": keys})
         swept = sweep(spec)
         reply["answer"] = odds.drawn(spec, swept.title, swept).html
     if not trial.book or swept.measure.kind == "of":
         return
     try:
         asked = {"rule": trial.spec.text("rule"), "inputs": trial.for_book(texts), "keys": keys}
-        theirs = sweep(odds_command.spec_of(asked))
+        theirs = sweep(odds_command.spec_of(library, asked))
         if theirs.places == swept.places:
             measure = replace(swept.measure, baseline=say("the book's rule"))
             against = swept._replace(measure=measure, baselines=theirs.points)
@@ -200,7 +201,7 @@ def _answer(request: dict[str, Any], reply: dict[str, Any]) -> None:
         )
 
 
-_WANTS: dict[str, Callable[[dict[str, Any], dict[str, Any]], None]] = {
+_WANTS: dict[str, Callable[[Library, dict[str, Any], dict[str, Any]], None]] = {
     "view": _view,
     "roll": _roll,
     "charts": _charts,
@@ -208,13 +209,13 @@ _WANTS: dict[str, Callable[[dict[str, Any], dict[str, Any]], None]] = {
 }
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
+def answer(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     """A `fault` comes with its `line`, and with whatever was worked out before it."""
     reply: dict[str, Any] = {}
     if "want" not in request:  # The build's trial, which any fault should fail.
-        return {"name": _Trial(request).name}
+        return {"name": _Trial(library, request).name}
     try:
-        _WANTS[request["want"]](request, reply)
+        _WANTS[request["want"]](library, request, reply)
     except (Exception, SystemExit) as error:
         message = str(error if isinstance(error, RollbookError) else explain(error))
         place = _PLACE.search(message)
@@ -245,20 +246,20 @@ def _check(trial: _Trial) -> None:
                 field_named(trial.odds(), name)
 
 
-def build(data: Any) -> Built:
-    spec = Spec(data, *_KEYS)
+def build(library: Library, data: Any) -> Built:
+    spec = Spec(library, data, *_KEYS)
     request = {"ask": "playground", "spec": spec.data, "code": (code := _code(spec))}
     with at("code" if "code" in spec else "rule"):
-        trial = _Trial(request)
+        trial = _Trial(library, request)
     _check(trial)
-    library.used.update(map(library.home_of, drafts.draft(code, trial.beside, False).imports))
+    library.used.update(map(home_of, drafts.draft(library, code, trial.beside, False).imports))
     parts: dict[str, Any] = {}
     if "charts" in spec:
-        _charts(request, parts)
+        _charts(library, request, parts)
     if spec.read("compact", bool, False):
         parts.clear()
     else:
-        _view(request, parts)
+        _view(library, request, parts)
     numbers = [name for name, field in trial.inputs.items() if field.kind is int]
     html = widget(
         spec.data,

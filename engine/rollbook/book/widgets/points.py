@@ -5,10 +5,11 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rollbook.book import jobs, library
+from rollbook.book import jobs
 from rollbook.book.aiming import played_odds
 from rollbook.book.best_odds import manner_of, noted
 from rollbook.book.jobs import Job
+from rollbook.book.library import Library
 from rollbook.book.measure import Measure
 from rollbook.book.titles import SET, describe, input_at, is_constant
 from rollbook.book.widgets.spec import Spec, at
@@ -43,7 +44,7 @@ class Point(NamedTuple):
     def about(self) -> str:
         return describe(self.rule, self.settings)
 
-    def in_force(self) -> AbstractContextManager[None]:
+    def in_force(self) -> AbstractContextManager[Library | None]:
         return _within(self.variant)
 
     def read(self, name: str) -> Any:
@@ -59,7 +60,7 @@ def layered(*settings: dict[str, Any]) -> dict[str, Any]:
     return dict({spelling(name): (name, value) for each in settings for name, value in each.items()}.values())
 
 
-def _within(variant: "Variant | None") -> AbstractContextManager[None]:
+def _within(variant: "Variant | None") -> AbstractContextManager[Library | None]:
     return variant.in_force() if variant else nullcontext()
 
 
@@ -95,9 +96,8 @@ class Points:
                     on_first(points[key].odds)
         return [points[key] for key in keys]
 
-    def _rule(self, cell: Cell, name: str) -> Rule[..., Any]:
-        if not name:
-            return self._spec.rule()
+    def _rule(self, library: Library, cell: Cell, name: str) -> Rule[..., Any]:
+        name = name or self._spec.text("rule")
         with at(next((key for key in reversed(cell) if "rule" in cell[key]), "rule")):
             return library.find_rule(name)
 
@@ -105,15 +105,15 @@ class Points:
         self, cell: Cell, given: dict[str, Any], among: int
     ) -> tuple[Job, Callable[[Odds[Any]], Point]]:
         """The work for a cell's odds, and what makes its point of them."""
-        name = str(given.pop("rule", ""))
-        own_rule, settings = self._rule(cell, name), layered(self._own, given)
+        name, book = str(given.pop("rule", "")), self._spec.library
+        own_rule, settings = self._rule(book, cell, name), layered(self._own, given)
         constants = {key: value for key, value in settings.items() if is_constant(own_rule, key)}
         variant, read = self._variant({"with": self._own} | cell, constants) if constants else (None, {})
-        with _within(variant):
-            rule = self._rule(cell, name)
+        with _within(variant) as changed:
+            rule = self._rule(changed or book, cell, name)
             if rule not in self._presets:
                 own = {key: value for key, value in self._own.items() if not is_constant(rule, key)}
-                self._presets[rule] = Spec({"with": own}, "with").inputs(rule.inputs)
+                self._presets[rule] = Spec(book, {"with": own}, "with").inputs(rule.inputs)
             inputs = self._presets[rule]
             try:
                 values = read_inputs(inputs, {k: value for k, value in given.items() if k not in constants})
@@ -133,13 +133,13 @@ class Points:
         changes, read = {}, {}
         for name, given in constants.items():
             with at(next((key for key in reversed(cell) if name in cell[key]), "with"), name):
-                constant = Constant.find(name.removeprefix(SET))
+                constant = Constant.find(self._spec.library, name.removeprefix(SET))
                 if constant in changes and name in self._own:
                     raise RollbookError(f"{constant.name} is given twice.")
                 changes[constant], value = given, constant.read(given)
                 read[name] = value.name if isinstance(value, Rule) else value
         key = frozenset((constant, str(given)) for constant, given in changes.items())
-        self._variants[key] = self._variants.get(key) or Variant(changes)
+        self._variants[key] = self._variants.get(key) or Variant(self._spec.library, changes)
         return self._variants[key], read
 
 

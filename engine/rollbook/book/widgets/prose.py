@@ -4,22 +4,23 @@ import inspect
 import sys
 from typing import Any
 
-from rollbook.book import library
 from rollbook.book.constants import find_value
 from rollbook.book.figures import value_figure
 from rollbook.book.html.entries import in_words
 from rollbook.book.html.markup import note, tag, text_of
+from rollbook.book.library import Library
 from rollbook.book.titles import describe
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.book.widgets.throw import throw
 from rollbook.core.errors import RollbookError
 from rollbook.core.inputs import read_inputs
 from rollbook.core.values import is_number, label, shown
+from rollbook.notation import is_dice
 
 
-def build_value(data: Any) -> Built:
-    name = Spec(data, "name").text("name")
-    value = find_value(name)
+def build_value(library: Library, data: Any) -> Built:
+    name = Spec(library, data, "name").text("name")
+    value = find_value(library, name)
     if is_number(value):
         text = shown(value).replace("-", "−")
         return Built(
@@ -29,8 +30,8 @@ def build_value(data: Any) -> Built:
     return Built(html, [value_figure(text_of(html)).at("In the text", name)])
 
 
-def build_example(data: Any) -> Built:
-    spec = Spec(data, "rule", "with", "dice", "title")
+def build_example(library: Library, data: Any) -> Built:
+    spec = Spec(library, data, "rule", "with", "dice", "title")
     rule = spec.rule()
     values = read_inputs(spec.inputs(rule.inputs), {})
     typed = " ".join(spec.texts("dice"))
@@ -50,11 +51,11 @@ def build_example(data: Any) -> Built:
     )
 
 
-def build_source(data: Any) -> Built:
+def build_source(library: Library, data: Any) -> Built:
     """The text of a rule, or of its whole file. The page highlights it as it does any Python."""
-    spec = Spec(data, "rule", "show")
+    spec = Spec(library, data, "rule", "show")
     function = inspect.unwrap(spec.rule().function)
-    if function.__module__.startswith("rollbook.notation"):
+    if is_dice(spec.rule()):
         raise RollbookError("Dice notation has no source to show.")
     whole = spec.one_of("show", "rule", "file") == "file"
     return Built(inspect.getsource(sys.modules[function.__module__] if whole else function))

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from rollbook.book import library
 from rollbook.book.example_dice import example_dice
 from rollbook.book.figures import Figure, chance_figure, sentence
 from rollbook.book.form_values import read
 from rollbook.book.html.markup import Html, join, note, tag, widget
 from rollbook.book.html.random_table import bar, landed
+from rollbook.book.library import Library
 from rollbook.book.widgets import taps
 from rollbook.book.widgets.spec import Built, KeyedError, Spec, at
 from rollbook.book.widgets.throw import throw
@@ -55,10 +55,10 @@ def _former_inputs(table: Table) -> dict[str, Input]:
     return {name: each for name, each in former.items() if name not in _inputs(table)}
 
 
-def _way(table: Table, request: Mapping[str, Any]) -> Way:
+def _way(library: Library, table: Table, request: Mapping[str, Any]) -> Way:
     spare = _former_inputs(table)
     typed = {name: text for name, text in request.get("inputs", {}).items() if name not in spare}
-    return way_of(library.tables(), table, tuple(read(_inputs(table), typed).items()))
+    return way_of(library.tables, table, tuple(read(_inputs(table), typed).items()))
 
 
 def _chances(table: Table, way: Way) -> list[Figure]:
@@ -70,9 +70,9 @@ def _chances(table: Table, way: Way) -> list[Figure]:
     return [figures[weight] for weight in weights]
 
 
-def build(data: Any) -> Built:
+def build(library: Library, data: Any) -> Built:
     grid = Grid(**data)
-    readings = library.tables().read(grid)
+    readings = library.tables.read(grid)
     built = BuiltTable("")
     if isinstance(readings, Left):
         if "off" not in grid.keys and (grid.fenced or grid.keys):
@@ -80,11 +80,11 @@ def build(data: Any) -> Built:
         return built
     widgets = []
     for number, (table, part, _) in enumerate(readings):
-        even = _add(built, table, part)
-        spec = Spec({"table": table.key, "part": number}, "table", "part")
-        built.trials.append(taps.trial(library.tables().die(table.dice[0]), "table.roll", spec.data))
-        example = example_dice(hits, {"table": table, "way": way_of(library.tables(), table)})
-        about = _about(table, even, len(readings) > 1)
+        even = _add(library, built, table, part)
+        spec = Spec(library, {"table": table.key, "part": number}, "table", "part")
+        built.trials.append(taps.trial(library, library.tables.die(table.dice[0]), "table.roll", spec.data))
+        example = example_dice(hits, {"table": table, "way": way_of(library.tables, table)})
+        about = _about(library, table, even, len(readings) > 1)
         spare = (tag("input", type="hidden", name=name, value="") for name in _former_inputs(table))
         controls = bar(table.title, join(about, spare), _inputs(table).values(), example, not grid.fenced)
         # Links name a widget by its id and its number, which one kind of table must not shift for another.
@@ -97,10 +97,10 @@ def build(data: Any) -> Built:
     return built
 
 
-def _add(built: BuiltTable, table: Table, part: "Part") -> str:
+def _add(library: Library, built: BuiltTable, table: Table, part: "Part") -> str:
     """Note a table's cells. Where every row always has the same chance, give that, to be said once."""
-    chances = _chances(table, way_of(library.tables(), table))
-    is_notation = library.reading(library.tables().die(table.dice[0]))  # House rules may move a rule.
+    chances = _chances(table, way_of(library.tables, table))
+    is_notation = library.reading(library.tables.die(table.dice[0]))  # House rules may move a rule.
     is_fixed = len(table.dice) == 1 and table.modifier is None and is_notation
     is_even = is_fixed and len({chance.value for chance in chances}) == 1
     has_own_keys = not part.is_list and len(part.over) == len(part.entries[0].keys)
@@ -113,7 +113,7 @@ def _add(built: BuiltTable, table: Table, part: "Part") -> str:
         built.figures.append(chance.at(table.title, f"= {'; '.join(filter(None, map(''.join, row.cells)))}"))
         for mark in row.marks():
             with at("rows", str(entry.row)):
-                tap = taps.built(library.tables(), mark, table)
+                tap = taps.built(library, mark, table)
             built.taps[mark] = tap.html
             built.trials += tap.trials
             built.warnings += [(("rows", str(entry.row)), text) for _, text in tap.warnings]
@@ -128,22 +128,22 @@ def _spelt(dice: str) -> str:
     return dice.replace("*", "×")
 
 
-def _about(table: Table, even: str, is_titled: bool) -> Html:
+def _about(library: Library, table: Table, even: str, is_titled: bool) -> Html:
     dice = _spelt(table.dice[0]) if len(table.dice) == 1 else ""
     return tag(
         "span.rb-note",
         is_titled and tag("b", table.title, " "),
         say("{dice}, {chance} each", dice=dice, chance=even) if even else dice,
-        title=library.reading(library.tables().die(table.dice[0])) or None,
+        title=library.reading(library.tables.die(table.dice[0])) or None,
     )
 
 
-def roll(request: dict[str, Any]) -> dict[str, Any]:
-    table = library.tables().by_key(request["spec"]["table"])
+def roll(library: Library, request: dict[str, Any]) -> dict[str, Any]:
+    table = library.tables.by_key(request["spec"]["table"])
     is_old = request.get("reading") == 1
     former = Table.from_data(table.former) if is_old and table.former else None
     table = former or table
-    way = _way(table, request)
+    way = _way(library, table, request)
     outcome = throw(hits, {"table": table, "way": way}, request)
     if outcome.need:
         return outcome.reply()
@@ -166,6 +166,6 @@ def _since(table: Table, thrown: tuple[Hit, ...], is_former: bool) -> Html:
     return join(is_former and note(say("This is the roll that was shared. The table now takes other dice.")))
 
 
-def chances(request: dict[str, Any]) -> dict[str, Any]:
-    table = library.tables().by_key(request["spec"]["table"])
-    return {"chances": [each.text for each in _chances(table, _way(table, request))]}
+def chances(library: Library, request: dict[str, Any]) -> dict[str, Any]:
+    table = library.tables.by_key(request["spec"]["table"])
+    return {"chances": [each.text for each in _chances(table, _way(library, table, request))]}

@@ -3,12 +3,13 @@
 from typing import Any
 
 from rollbook.book.html.markup import button, scroller, table, tag, widget
+from rollbook.book.library import Library
 from rollbook.book.widgets.spec import Built, Spec
 from rollbook.core.language import say, say_in
 
 
-def build(data: Any) -> Built:
-    spec = Spec(data, "title")
+def build(library: Library, data: Any) -> Built:
+    spec = Spec(library, data, "title")
     title = spec.text("title", say("Your rolls"))
     headings = [say("When"), say_in("heading", "Roll"), say("Dice"), say("Result")]
     csv = button("CSV", "csv", aria_label=say("CSV: download this table"))

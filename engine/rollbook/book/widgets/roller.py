@@ -5,12 +5,13 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from rollbook.book import form_values, library
+from rollbook.book import form_values
 from rollbook.book.aiming import played
 from rollbook.book.best_odds import MANNER_KEYS
 from rollbook.book.example_dice import box_title, example_dice
 from rollbook.book.html import forms
 from rollbook.book.html.markup import Html, button, join, tag, widget
+from rollbook.book.library import Library
 from rollbook.book.titles import rule_title
 from rollbook.book.widgets.roller_odds import aim_of, roller_odds, tapped
 from rollbook.book.widgets.spec import Built, Spec, at
@@ -23,8 +24,8 @@ from rollbook.core.sheet import FromSheet
 from rollbook.core.values import fields, label, words
 
 
-def _open(data: Any) -> tuple[Spec, Rule[..., Any], dict[str, Input]]:
-    spec = Spec(data, "rule", "with", "show", "of", "chance", "aim", *MANNER_KEYS, "title")
+def _open(library: Library, data: Any) -> tuple[Spec, Rule[..., Any], dict[str, Input]]:
+    spec = Spec(library, data, "rule", "with", "show", "of", "chance", "aim", *MANNER_KEYS, "title")
     rule = spec.rule()
     inputs = spec.inputs(rule.inputs)
     for name, field in inputs.items():
@@ -56,8 +57,8 @@ def _real_dice(rule: Rule[..., Any], inputs: dict[str, Input]) -> Html:
     return forms.real_dice(box_title(rule, values), example) if example else forms.real_dice()
 
 
-def build(data: Any) -> Built:
-    spec, rule, inputs = _open(data)
+def build(library: Library, data: Any) -> Built:
+    spec, rule, inputs = _open(library, data)
     names = spec.texts("show")
     with at("show"):
         shown = [input_named(inputs, name) for name in names] if "show" in spec else list(inputs.values())
@@ -110,8 +111,8 @@ def build(data: Any) -> Built:
     return built
 
 
-def odds(request: dict[str, Any]) -> dict[str, Any]:
-    spec, rule, inputs = _open(request["spec"])
+def odds(library: Library, request: dict[str, Any]) -> dict[str, Any]:
+    spec, rule, inputs = _open(library, request["spec"])
     values, measure = form_values.read(inputs, request["inputs"]), request.get("measure")
     html = roller_odds(spec, rule, values).html
     example = example_dice(rule, values)
@@ -124,8 +125,8 @@ def odds(request: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def roll(request: dict[str, Any]) -> dict[str, Any]:
-    spec, rule, inputs = _open(request["spec"])
+def roll(library: Library, request: dict[str, Any]) -> dict[str, Any]:
+    spec, rule, inputs = _open(library, request["spec"])
     values = form_values.read(inputs, request["inputs"])
     outcome = throw(played(rule, aim_of(spec), values), values, request)
     marks = {} if outcome.need else {name: label(value) for name, value in fields(outcome.result).items()}
@@ -139,11 +140,11 @@ def roll(request: dict[str, Any]) -> dict[str, Any]:
     return reply
 
 
-def fill(request: dict[str, Any]) -> dict[str, Any]:
+def fill(library: Library, request: dict[str, Any]) -> dict[str, Any]:
     """An input's controls, from a saved character."""
     from rollbook.book.widgets.saves import read_file
 
-    _, _, inputs = _open(request["spec"])
+    _, _, inputs = _open(library, request["spec"])
     field = input_named(inputs, request["input"])
     source = _source(field)
     if not source:
@@ -152,8 +153,8 @@ def fill(request: dict[str, Any]) -> dict[str, Any]:
     return {"inputs": form_values.flatten({field.name: source.convert(character)})}
 
 
-def build_inline(data: Any) -> Built:
-    spec, rule, inputs = _open(data)
+def build_inline(library: Library, data: Any) -> Built:
+    spec, rule, inputs = _open(library, data)
     read_inputs(inputs, {})
     control = button(spec.text("title"), "roll", title=_summary(rule) or None)
     trial = {"ask": "roller.roll", "spec": spec.data, "inputs": {}, "seed": 1}

@@ -30,13 +30,15 @@ def aim_of(spec: Spec) -> Measure:
     """What a roller's `aim` is for: its `chance`, or else the mean of the first field that it shows."""
     keys = {key: spec.data[key] for key in ("aim", "chance", "estimate") if key in spec}
     return measure_of(
-        Spec(keys if "chance" in keys else keys | {"of": [*spec.texts("of"), ""][0]}, *SWEEP_KEYS)
+        Spec(
+            spec.library, keys if "chance" in keys else keys | {"of": [*spec.texts("of"), ""][0]}, *SWEEP_KEYS
+        )
     )
 
 
 def tapped(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], keys: Any) -> Html:
     """The figure that a table's cell showed, for the table's own `keys`."""
-    measure = measure_of(Spec(keys, *FIGURE_KEYS))
+    measure = measure_of(Spec(spec.library, keys, *FIGURE_KEYS))
     return _headline(measure, measure.figure(played_odds(rule, measure, values, manner_of(spec))))
 
 

@@ -15,6 +15,7 @@ from rollbook.book.figures import sentence
 from rollbook.book.html import card, grids
 from rollbook.book.html.lists import ADDING
 from rollbook.book.html.markup import join, note, tag, widget
+from rollbook.book.library import Library
 from rollbook.book.widgets.saves import read_character
 from rollbook.book.widgets.spec import Built
 from rollbook.book.widgets.throw import throw
@@ -28,8 +29,8 @@ _LOGGED_FACES = 60
 _TOLD_CHANGES = 6
 
 
-def build(data: Any) -> Built:
-    opened = Open({"spec": data})
+def build(library: Library, data: Any) -> Built:
+    opened = Open(library, {"spec": data})
     spec, sheet = opened.spec, opened.sheet
     for move in filter(opened.makes, sheet.moves.values()):
         if untyped := [name for name, field in opened.asked(move).items() if field.kind is Any]:
@@ -52,17 +53,17 @@ def build(data: Any) -> Built:
     return Built(html, trials=[trial, {"ask": "sheet.view", "spec": spec.data}] if pages else [trial])
 
 
-def view(request: Request) -> dict[str, Any]:
-    return drawing.view(Open(request))
+def view(library: Library, request: Request) -> dict[str, Any]:
+    return drawing.view(Open(library, request))
 
 
-def play(request: Request) -> dict[str, Any]:
+def play(library: Library, request: Request) -> dict[str, Any]:
     """One change: a `move` with its `inputs` and dice, a `tap`, or the editor's `inputs` and its `base`.
 
     The reply says `what` the change was, whether it `rolled`, and whether it `answers` a prompt. If it is
     `done`, it has the next `file`, what is `said` of it, and whether a prompt is `waiting`.
     """
-    opened = Open(request)
+    opened = Open(library, request)
     try:
         if "base" in request or request.get("move") == "":
             return _edit(opened, request)
@@ -159,8 +160,8 @@ def _changed(opened: Open, character: Any, line: str) -> dict[str, Any]:
     return {"file": file, "done": True, "waiting": bool(opened.prompts())}
 
 
-def preview(request: Request) -> dict[str, Any]:
-    opened = Open(request)
+def preview(library: Library, request: Request) -> dict[str, Any]:
+    opened = Open(library, request)
     move = opened.move(request["move"])
     if not move.preview:
         raise RollbookError(f"The move {move.rule.name} has no preview.")

@@ -1,12 +1,12 @@
-"""A fence's keys, as plain data. An error that is raised `at` a key is reported on that key's line."""
+"""A fence's keys, in the book that it belongs to. An error raised `at` a key is reported on its line."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from rollbook.book import library
 from rollbook.book.figures import Figure
+from rollbook.book.library import Library
 from rollbook.core.errors import RollbookError, unknown
 from rollbook.core.inputs import Input, input_named, read_inputs, with_defaults
 from rollbook.core.rule import Rule
@@ -41,7 +41,8 @@ class Built:
 
 
 class Spec:
-    def __init__(self, data: Any, *keys: str) -> None:
+    def __init__(self, library: Library, data: Any, *keys: str) -> None:
+        self.library = library
         if not isinstance(data, Mapping):
             raise RollbookError(f"This must be keys and values, a pair on each line, such as '{keys[0]}: …'.")
         self.data: dict[str, Any] = {}
@@ -89,7 +90,7 @@ class Spec:
     def rule(self) -> Rule[..., Any]:
         name = self.text("rule")
         with at("rule"):
-            return library.find_rule(name)
+            return self.library.find_rule(name)
 
     def inputs(self, inputs: Mapping[str, Input]) -> dict[str, Input]:
         """These inputs, with the values under `with` as their defaults."""

@@ -8,6 +8,7 @@ from typing import Any
 from rollbook.book.aiming import played
 from rollbook.book.figures import Figure, sentence
 from rollbook.book.html.strategy import chart
+from rollbook.book.library import Library
 from rollbook.book.strategy import Strategy, Verdict
 from rollbook.book.titles import titled
 from rollbook.book.widgets.axes import check_size, span
@@ -87,7 +88,7 @@ def strategy(spec: Spec) -> Strategy:
         raise RollbookError(
             "Say what the player wants, with an aim of high or low beside a chance or a mean."
         )
-    swept = sweep(Spec({key: spec.data[key] for key in _ASKING if key in spec}, *SWEEP_KEYS))
+    swept = sweep(Spec(spec.library, {key: spec.data[key] for key in _ASKING if key in spec}, *SWEEP_KEYS))
     point, measure = swept.points[0], swept.measure
     with point.in_force():
         rule = played(point.changed_rule or point.rule, measure, point.inputs)
@@ -125,8 +126,8 @@ def strategy(spec: Spec) -> Strategy:
     )
 
 
-def build(data: Any) -> Built:
-    found = strategy(Spec(data, *_KEYS))
+def build(library: Library, data: Any) -> Built:
+    found = strategy(Spec(library, data, *_KEYS))
     figures = [
         Figure("word", cell.text).at(
             found.title,
@@ -152,8 +153,10 @@ def _as_data(found: Strategy) -> list[dict[str, Any]]:
     ]
 
 
-def command(request: dict[str, Any]) -> dict[str, Any]:
-    found = strategy(Spec(request["keys"] | {"rule": request["rule"], "with": request["inputs"]}, *_KEYS))
+def command(library: Library, request: dict[str, Any]) -> dict[str, Any]:
+    found = strategy(
+        Spec(library, request["keys"] | {"rule": request["rule"], "with": request["inputs"]}, *_KEYS)
+    )
     if request.get("json"):
         return {"data": _as_data(found)}
     grid = found.listing()

@@ -13,9 +13,10 @@ from rollbook.book.aiming import BEST_PLAY
 from rollbook.book.best_odds import MANNER_KEYS
 from rollbook.book.conditions import field_named
 from rollbook.book.figures import Figure, assumed, caveat, difference, value_figure
+from rollbook.book.form_values import as_text
 from rollbook.book.joining import Joined, Test, parse_test
 from rollbook.book.measure import NOTHING, Measure
-from rollbook.book.titles import describe, settings_title, titled, value_title
+from rollbook.book.titles import describe, rule_title, settings_title, titled
 from rollbook.book.widgets.axes import Axis, axis, check_size
 from rollbook.book.widgets.points import Cell, Point, Points
 from rollbook.book.widgets.spec import KeyedError, Spec, at
@@ -194,7 +195,7 @@ def _baselines(
             raise RollbookError("A baseline needs one figure in each cell: a chance, a mean or a median.")
         if isinstance(given, dict) and given:
             rule = spec.rule() if "rule" in spec and "rule" not in given else None
-            said = [value_title(None, "rule", given["rule"])] if "rule" in given else []
+            said = [rule_title(spec.library.find_rule(as_text(given["rule"])))] if "rule" in given else []
             said += [settings_title(rule, {name: value for name, value in given.items() if name != "rule"})]
             return ", ".join(filter(None, said)), [cell | {"baseline": given} for cell in cells]
         side = columns if columns.is_given else rows

@@ -12,9 +12,14 @@ from collections.abc import Iterator
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
+from typing import TYPE_CHECKING
 
 import js  # type: ignore[import-not-found]
 
+if TYPE_CHECKING:
+    from rollbook.book.library import Library
+
+library: "Library"
 BOOK = "/book"
 PYC_HEADER = 16
 
@@ -79,6 +84,7 @@ def write_book() -> None:
 
 
 def start(book: str, engine: str) -> None:
+    global library
     BOOK_FILES.update(read_part(book))
     contents = json.loads(BOOK_FILES.pop("contents.json"))
     write_book()
@@ -87,12 +93,12 @@ def start(book: str, engine: str) -> None:
         PARTS.homes |= dict.fromkeys(files, part)
     sys.meta_path.append(PARTS)
 
-    from rollbook.book import library
+    from rollbook.book.library import Library
     from rollbook.core import language, progress
 
     language.choose(contents["language"])
     progress.listen(lambda text: js.report(text))
-    library.load(f"{BOOK}/rules" if BOOK_FILES else None, **contents["given"])
+    library = Library(**contents["given"]).open(f"{BOOK}/rules" if BOOK_FILES else None).load()
 
 
 def importing() -> Iterator[object]:
@@ -129,6 +135,6 @@ def warm_a_little() -> bool:
 
 
 def answer(request: str) -> str:
-    from rollbook.book.requests import answer_json
+    from rollbook.book import requests
 
-    return answer_json(request)
+    return json.dumps(requests.answer(library, json.loads(request)))
