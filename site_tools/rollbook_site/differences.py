@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rollbook.book.figures import Figure
 from rollbook.core.numerals import number, percent
 
-Table = dict[str, Figure]
+Figures = dict[str, Figure]
 """Figures by their cells."""
 
 _BEYOND_NOISE = 2.2
@@ -74,12 +74,12 @@ def _decimals(text: str) -> int:
     return len(text.partition(".")[2])
 
 
-def _counterpart(figure: Figure, other: Table) -> Figure | None:
+def _counterpart(figure: Figure, other: Figures) -> Figure | None:
     """A result that a distribution does not list is among its others. A new cell of a grid has no past."""
     return other.get(figure.cell) or (other.get(figure.otherwise) if figure.otherwise else None)
 
 
-def changes(before: Table, after: Table) -> list[Change]:
+def changes(before: Figures, after: Figures) -> list[Change]:
     """The largest first."""
     found = []
     for cell, figure in (before | after).items():
@@ -88,6 +88,6 @@ def changes(before: Table, after: Table) -> list[Change]:
     return sorted((change for change in found if change.is_real), key=lambda change: -change.size)
 
 
-def unmatched(own: Table, other: Table) -> list[Figure]:
+def unmatched(own: Figures, other: Figures) -> list[Figure]:
     stand_ins = {figure.otherwise for figure in own.values() if figure.otherwise}
     return [f for f in own.values() if not _counterpart(f, other) and f.cell not in stand_ins]

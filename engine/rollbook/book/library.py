@@ -191,7 +191,7 @@ class Library:
         theirs = {name: each for name, each in _modules_in(GAMES).items() if name.partition(".")[0] in games}
         return theirs | _modules_in(PACKAGE)
 
-    def reading(self, rule: Rule[..., Any]) -> str:
+    def read_aloud(self, rule: Rule[..., Any]) -> str:
         """How dice notation was read, in words, since dialects disagree. A named rule needs no such thing."""
         if id(rule) in self._homes or isinstance(rule, TableRule):
             return ""

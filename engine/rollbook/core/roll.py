@@ -15,7 +15,7 @@ Throws = tuple[Any, ...]
 """An interpreter's own record of each throw, by slot."""
 
 
-class Table(Protocol):
+class Thrower(Protocol):
     """What a roll needs of the dice that threw it."""
 
     def _ask(self, question: Question, throws: Throws, quietly: bool = False) -> Any: ...
@@ -30,7 +30,7 @@ class Roll:
 
     __slots__ = ("_dice", "_throws", "_view")
 
-    def __init__(self, dice: Table, view: View, throws: Throws) -> None:
+    def __init__(self, dice: Thrower, view: View, throws: Throws) -> None:
         self._dice = dice
         self._view = view
         self._throws = throws

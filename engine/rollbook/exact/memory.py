@@ -111,7 +111,7 @@ class Memory:
         summaries.recursion, guesses = Recursion(), summaries.guesses_used
         try:
             with self.world.guards.switched(on=True):
-                return self._replay.aside(lambda: self.dice.apart(task, *args))
+                return self._replay.nested(lambda: self.dice.apart(task, *args))
         except BaseException as error:
             if isinstance(error, RollbookError) and not isinstance(error, Overspent):
                 raise

@@ -32,7 +32,7 @@ def notation(text: str) -> Rule[[], int]:
 
 @lru_cache(maxsize=256)
 def _compiled(text: str, _language: str | None) -> Rule[[], int]:
-    from rollbook.notation import grammar, meaning, reading  # Most rules never need them.
+    from rollbook.notation import aloud, grammar, meaning  # Most rules never need them.
 
     parsed = grammar.parse(text)
-    return meaning.as_rule(parsed.tree, text, reading.in_words(parsed))
+    return meaning.as_rule(parsed.tree, text, aloud.in_words(parsed))

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from rollbook.notation.meaning import FUNCTIONS, OPERATORS
-from rollbook.notation.tree import Binary, Handful, Node, Pool, Subtotal, Unary
+from rollbook.notation.tree import Binary, DiceTerm, Node, Pool, Subtotal, Unary
 
 ENDLESS = 10**100
 """Stands for the top of an exploding roll. Unlike an infinity, it can be rounded and multiplied by 0."""
@@ -65,7 +65,7 @@ def _pool_span(pool: Pool) -> Span:
     return min(ends), max(ends)
 
 
-def _part_spans(part: Handful | Subtotal) -> tuple[Span, Span]:
+def _part_spans(part: DiceTerm | Subtotal) -> tuple[Span, Span]:
     """How many dice there may be, and what each may show."""
     if isinstance(part, Subtotal):
         return (1, 1), span(part.tree)

@@ -9,12 +9,12 @@ from rollbook.core import limits
 from rollbook.core.errors import NotationError, clip
 from rollbook.core.language import numeral, say
 from rollbook.notation import bounds
-from rollbook.notation.handfuls import DIE, comparison, handful
 from rollbook.notation.labels import changes_a_roll, unknown_words
 from rollbook.notation.meaning import as_rule
 from rollbook.notation.pools import COUNT, KEEP, loose_dice, read_together, total_advice
 from rollbook.notation.scanner import Scanner
-from rollbook.notation.tree import Binary, Handful, Node, Parsed, Pool, Subtotal, Unary
+from rollbook.notation.terms import DIE, comparison, dice_term
+from rollbook.notation.tree import Binary, DiceTerm, Node, Parsed, Pool, Subtotal, Unary
 
 _FUNCTION = r" *(floor|ceil|round|abs|max|min) *\("
 
@@ -74,7 +74,7 @@ class _Parser(Scanner):
         tree = self._term(exact)
         while label := self.take(r" *\[([^][]*)\]"):
             match tree:
-                case Pool([Handful() as dice]):
+                case Pool([DiceTerm() as dice]):
                     tree = replace(
                         tree, parts=(replace(dice, label=self.text[slice(*label.span(1))].strip()),)
                     )
@@ -121,7 +121,7 @@ class _Parser(Scanner):
             raise self.error(
                 say("a roll may have at most {most} dice.", most=numeral(f"{limits.DICE:,}")), start
             )
-        return read_together(self, handful(self, count))
+        return read_together(self, dice_term(self, count))
 
     def _stat_block(self, number: int, start: int, exact: bool) -> Node:
         """An average, and then its dice in brackets."""
@@ -220,8 +220,8 @@ class _Parser(Scanner):
         return self.error(reason)
 
 
-def _as_die(tree: Node, text: str) -> Handful | Subtotal:
+def _as_die(tree: Node, text: str) -> DiceTerm | Subtotal:
     match loose_dice(tree):
-        case [Handful(count=1) as die] if "explode" not in die.again:
+        case [DiceTerm(count=1) as die] if "explode" not in die.again:
             return die
     return Subtotal(tree, as_rule(tree, text))

@@ -11,7 +11,7 @@ from rollbook.core.dice import Dice
 from rollbook.core.errors import TooBig
 from rollbook.core.roll import Roll
 from rollbook.core.rule import Rule, rule
-from rollbook.notation.tree import Handful, Node, Pool, Subtotal, Unary
+from rollbook.notation.tree import DiceTerm, Node, Pool, Subtotal, Unary
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -73,7 +73,7 @@ def _pool(dice: Dice, pool: Pool) -> int:
     return roll.total(pool.worth)
 
 
-def _throw(dice: Dice, part: Handful | Subtotal) -> Roll:
+def _throw(dice: Dice, part: DiceTerm | Subtotal) -> Roll:
     if isinstance(part, Subtotal):
         return dice.roll(1, part.die)
     count = part.count if isinstance(part.count, int) else int(value(dice, part.count))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rollbook.core.language import say
-from rollbook.notation.handfuls import AGAIN, SIGN, comparison, refuse_as_roll20
 from rollbook.notation.scanner import Scanner
-from rollbook.notation.tree import Binary, Handful, Keep, Node, Pool, Subtotal, Test
+from rollbook.notation.terms import AGAIN, SIGN, comparison, refuse_as_roll20
+from rollbook.notation.tree import Binary, DiceTerm, Keep, Node, Pool, Subtotal, Test
 
 _NO_WORD = r"(?![a-z]{4})"
 _KEEPS = {
@@ -50,7 +50,7 @@ def total_advice(test: Test) -> str:
     return say("For the chance of a total, leave the comparison out and read the odds of “exactly”.")
 
 
-def loose_dice(tree: Node) -> tuple[Handful | Subtotal, ...]:
+def loose_dice(tree: Node) -> tuple[DiceTerm | Subtotal, ...]:
     """The dice of a sum of nothing but dice, such as 4d6+3d8. Anything else has none."""
     if isinstance(tree, Binary) and tree.operator == "+":
         left, right = loose_dice(tree.left), loose_dice(tree.right)
@@ -128,6 +128,6 @@ def _counted(scanner: Scanner, pool: Pool) -> Pool:
 
 def _faces(pool: Pool) -> Sequence[int]:
     """What one die may be worth. Nothing, if that is open-ended or is a total."""
-    handfuls = [part for part in pool.parts if isinstance(part, Handful) and "compound" not in part.again]
-    is_known = len(handfuls) == len(pool.parts)
-    return [pool.worth(face) for part in handfuls for face in part.faces] if is_known else []
+    terms = [part for part in pool.parts if isinstance(part, DiceTerm) and "compound" not in part.again]
+    is_known = len(terms) == len(pool.parts)
+    return [pool.worth(face) for part in terms for face in part.faces] if is_known else []

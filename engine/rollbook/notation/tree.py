@@ -36,7 +36,7 @@ class Keep(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Handful(Token):
+class DiceTerm(Token):
     """Dice of one kind. `again` is by the name of `dice.roll`'s option."""
 
     count: "Node"
@@ -59,7 +59,7 @@ class Subtotal(Token):
 class Pool(Token):
     """Dice that are read together. `keeps` apply in order, and the rest to each die that is left."""
 
-    parts: tuple[Handful | Subtotal, ...]
+    parts: tuple[DiceTerm | Subtotal, ...]
     keeps: tuple[Keep, ...] = ()
     least: int | None = None
     most: int | None = None

@@ -16,7 +16,7 @@ from rollbook.tables.coverage import covered, odds_of
 from rollbook.tables.layouts import Cell, Cells, Part
 from rollbook.tables.phrases import Named, is_dice
 from rollbook.tables.settling import FindDie, inferred_dice, named_dice
-from rollbook.tables.table import SEPARATE, TOGETHER, Grid, Left, Range, Row, Table
+from rollbook.tables.table import SEPARATE, TOGETHER, Grid, Left, Range, Table, TableRow
 from rollbook.tables.vocabulary import mentions
 from rollbook.tables.weights import weighed
 
@@ -99,7 +99,9 @@ def _reading(find_die: FindDie, grid: Grid, part: Part, is_first: bool, is_alone
     named = named_dice(grid, part, find_die)
     dice = named or [inferred_dice(grid, part)]
     spans = _spans(part, dice, may_overrun=grid.fenced)
-    rows = [Row(span, _cells(grid, entry.results)) for span, entry in zip(spans, part.entries, strict=True)]
+    rows = [
+        TableRow(span, _cells(grid, entry.results)) for span, entry in zip(spans, part.entries, strict=True)
+    ]
     columns = _columns(grid, part)
     key = sha256(
         json.dumps([grid.page, [each[:3] for each in dice], columns, part.headings, rows]).encode()

@@ -55,7 +55,7 @@ class Grid:
     fault: str = ""
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """A cell is its text, cut at its marks: text, a mark, text and so on. `html` is the texts' markup.
 
     One that is part of the cell to its left is an empty list.
@@ -92,14 +92,14 @@ class Table(Token):
     modifier: str | None
     headings: list[str]
     columns: str
-    rows: list[Row]
+    rows: list[TableRow]
     anchor: str = ""
     is_list: bool = False
     former: dict[str, Any] | None = None
 
     @staticmethod
     def from_data(data: dict[str, Any]) -> "Table":
-        return replace(Table(**data), rows=[Row(*row) for row in data["rows"]])
+        return replace(Table(**data), rows=[TableRow(*row) for row in data["rows"]])
 
     def as_data(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

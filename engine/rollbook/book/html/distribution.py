@@ -7,7 +7,7 @@ from typing import Any
 from rollbook.book.figures import caveat, chance_figure, sentence
 from rollbook.book.html import charts
 from rollbook.book.html.frames import VIEWS, figure_cell, folded, frame, toolbar
-from rollbook.book.html.markup import Cell, Html, Row, join, scroller, table, tag
+from rollbook.book.html.markup import Cell, Html, HtmlRow, join, scroller, table, tag
 from rollbook.book.tallies import Tally, grouped, has_order, listed_rows, summary, visible, worth_listing
 from rollbook.core.language import say
 from rollbook.core.numerals import is_finite, number
@@ -39,9 +39,9 @@ def _table(odds: Odds[Any], rows: Sequence[Tally], name: str, ordered: bool, bar
     def bar(*content: Html) -> list[Cell]:
         return [Cell(*content, classes="rb-bar", aria_hidden="true")] if bars else []
 
-    def drawn(row: Tally) -> Row:
+    def drawn(row: Tally) -> HtmlRow:
         chances = (figure_cell(chance_figure(odds, getattr(row, v), 2), data_only=only[v]) for v in views)
-        return Row([row.name, *chances, *bar(tag("i", style=_heights(odds, row, top)))], **_marks(row))
+        return HtmlRow([row.name, *chances, *bar(tag("i", style=_heights(odds, row, top)))], **_marks(row))
 
     headings = [name, *(Cell(text, data_only=only[view]) for view, text in views.items()), *bar()]
     return table(headings, map(drawn, rows), "rb-table.rb-bars" if bars else "rb-table")

@@ -84,7 +84,7 @@ class Cell:
         return _element(f"td{self._classes}", content, self._attributes)
 
 
-class Row:
+class HtmlRow:
     """A row of a table that needs attributes."""
 
     def __init__(self, cells: Iterable[Any], **attributes: Any) -> None:
@@ -98,16 +98,16 @@ class Row:
 
 def table(
     headings: Iterable[Any],
-    rows: Iterable[Row | Iterable[Any]],
+    rows: Iterable[HtmlRow | Iterable[Any]],
     classes: str = "rb-table",
     over: str = "",
     **attributes: Any,
 ) -> Html:
     """Each row's first cell heads it. `over` is a heading over every column but the first."""
     headings = list(headings)
-    above = over and Row(["", Cell(tag("span", over), colspan=len(headings) - 1)], **{"class": "rb-over"})
-    head = tag("thead", above and above.drawn(None, "colgroup"), Row(headings).drawn("col", "col"))
-    body = [(row if isinstance(row, Row) else Row(row)).drawn("row", None) for row in rows]
+    above = over and HtmlRow(["", Cell(tag("span", over), colspan=len(headings) - 1)], **{"class": "rb-over"})
+    head = tag("thead", above and above.drawn(None, "colgroup"), HtmlRow(headings).drawn("col", "col"))
+    body = [(row if isinstance(row, HtmlRow) else HtmlRow(row)).drawn("row", None) for row in rows]
     return tag(f"table.{classes}", head, tag("tbody", body), **attributes)
 
 

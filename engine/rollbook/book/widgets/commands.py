@@ -17,7 +17,7 @@ def roll(library: Library, request: dict[str, Any]) -> dict[str, Any]:
         raise RollbookError(outcome.need)
     data = {name: to_data(value) for name, value in fields(outcome.result).items()}
     return {
-        "reading": library.reading(rule),
+        "reading": library.read_aloud(rule),
         "lines": outcome.lines(),
         "text": label(outcome.result),
         "data": data,

@@ -29,7 +29,7 @@ def build(library: Library, data: Any) -> Built:
     spec = Spec(library, data, *_CHART_KEYS, "switch")
     if "switch" not in spec:
         built = table(spec, {})
-        built.html = join(Html(built.html), note(" ".join(map(library.reading, rules_in(spec)))))
+        built.html = join(Html(built.html), note(" ".join(map(library.read_aloud, rules_in(spec)))))
         return built
     name = spec.text("switch")
     inputs = spec.inputs(spec.rule().inputs)

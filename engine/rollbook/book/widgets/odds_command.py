@@ -152,7 +152,7 @@ def odds(library: Library, request: dict[str, Any]) -> dict[str, Any]:
         found = _distributions(swept, form, "of" in spec)
     else:
         found = _figures(swept, form, wanted)
-    readings = "\n".join(filter(None, map(library.reading, rules_in(spec))))
+    readings = "\n".join(filter(None, map(library.read_aloud, rules_in(spec))))
     advice = any(each.assumed for each in swept.every_odds) and _FOR_BEST_PLAY
     if form:
         return {"data": found, "assumed": assumed(*swept.every_odds)}

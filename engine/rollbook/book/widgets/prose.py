@@ -45,7 +45,7 @@ def build_example(library: Library, data: Any) -> Built:
             "div.rb-example",
             tag("p.rb-title", title),
             outcome.html(live=False),
-            note(library.reading(rule)),
+            note(library.read_aloud(rule)),
         ),
         [value_figure(label(outcome.result)).at(f"Example: {title}", "result")],
     )

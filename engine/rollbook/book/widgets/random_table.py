@@ -100,7 +100,7 @@ def build(library: Library, data: Any) -> Built:
 def _add(library: Library, built: BuiltTable, table: Table, part: "Part") -> str:
     """Note a table's cells. Where every row always has the same chance, give that, to be said once."""
     chances = _chances(table, way_of(library.tables, table))
-    is_notation = library.reading(library.tables.die(table.dice[0]))  # House rules may move a rule.
+    is_notation = library.read_aloud(library.tables.die(table.dice[0]))  # House rules may move a rule.
     is_fixed = len(table.dice) == 1 and table.modifier is None and is_notation
     is_even = is_fixed and len({chance.value for chance in chances}) == 1
     has_own_keys = not part.is_list and len(part.over) == len(part.entries[0].keys)
@@ -134,7 +134,7 @@ def _about(library: Library, table: Table, even: str, is_titled: bool) -> Html:
         "span.rb-note",
         is_titled and tag("b", table.title, " "),
         say("{dice}, {chance} each", dice=dice, chance=even) if even else dice,
-        title=library.reading(library.tables.die(table.dice[0])) or None,
+        title=library.read_aloud(library.tables.die(table.dice[0])) or None,
     )
 
 

@@ -164,7 +164,7 @@ def build_inline(library: Library, data: Any) -> Built:
             "dice",
             control,
             tag("output"),
-            bool(library.reading(rule)) and tag("small.rb-hint", f" ({rule.summary})"),
+            bool(library.read_aloud(rule)) and tag("small.rb-hint", f" ({rule.summary})"),
         ),
         trials=[trial],
     )

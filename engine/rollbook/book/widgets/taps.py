@@ -21,7 +21,7 @@ from rollbook.tables.table import Table
 
 def trial(library: Library, rule: Rule[..., Any] | None, ask: str, spec: dict[str, Any]) -> dict[str, Any]:
     """Only Python can go wrong in the browser alone, so tables and dice notation all share one trial."""
-    return {"ask": ask, "spec": spec, "seed": 1} if rule and not library.reading(rule) else TRIAL
+    return {"ask": ask, "spec": spec, "seed": 1} if rule and not library.read_aloud(rule) else TRIAL
 
 
 @dataclass

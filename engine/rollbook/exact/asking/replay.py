@@ -55,7 +55,7 @@ class Replay:
         self.stopped = self.stopped or (Stopped(reason) if isinstance(reason, Exception) else reason)
         raise self.stopped
 
-    def aside(self, work: Callable[..., T], *args: Any, is_away: bool = False) -> T:
+    def nested(self, work: Callable[..., T], *args: Any, is_away: bool = False) -> T:
         """Do other work in the middle of a run. If it `is_away`, it may not use the dice."""
         saved = self.trail, self.depth, self.throws, self._is_away, self._chance
         self.trail, self.depth, self._is_away, self._chance = [], 0, is_away, None
@@ -75,7 +75,7 @@ class Replay:
                 self.stopped = None
                 return None
 
-        return self.aside(sample)
+        return self.nested(sample)
 
     def give_up(self) -> None:
         """Forget a run that will be made again, unless it has ended all the work."""

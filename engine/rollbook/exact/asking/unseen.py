@@ -319,7 +319,7 @@ class UnseenDice(Dice):
             return place
         if self._has_aim and offer.options[1:]:
             self._replay.stop(ChoiceMet())
-        return self._replay.aside(lambda: self.apart(offer.preferred), is_away=True)
+        return self._replay.nested(lambda: self.apart(offer.preferred), is_away=True)
 
     def _call(self, rule: Rule[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
         self._replay.check_here()

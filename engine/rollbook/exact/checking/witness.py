@@ -87,7 +87,7 @@ class _Trace:
 
         stepper.dice.script = script
         try:
-            is_found = stepper.replay.aside(lambda: target in stepper.replay.each(run))
+            is_found = stepper.replay.nested(lambda: target in stepper.replay.each(run))
         finally:
             stepper.dice.script = None
         if not is_found:

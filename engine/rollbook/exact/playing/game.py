@@ -109,7 +109,7 @@ class Game:
                 raise TooBig("Best play cannot be worked out for a rule that calls itself without end.")
             return
         try:
-            stepper.replay.aside(self.option, point, 0, offers)
+            stepper.replay.nested(self.option, point, 0, offers)
         except Stopped as stopped:
             stopped.place = stopped.place or point.site.place
             raise
@@ -124,7 +124,7 @@ class Game:
         else:
             ways = [self._taking(point, at) for at in range(len(offer.options))]
         try:
-            order = stepper.replay.aside(offer.ranked, is_away=True)
+            order = stepper.replay.nested(offer.ranked, is_away=True)
         except Exception as error:
             raise Stopped(error) from None
         state.options = Options(ways, order, offer.is_rivals)

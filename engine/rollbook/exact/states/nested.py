@@ -121,7 +121,7 @@ class Nested:
             return self._tried[frozen, key]
         [own], guesses = thaw(frozen, []), self._summaries.guesses_used
         try:
-            found = self._replay.aside(use, own, is_away=True)
+            found = self._replay.nested(use, own, is_away=True)
         except TooBig:
             raise
         except Exception:

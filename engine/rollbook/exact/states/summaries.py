@@ -55,7 +55,7 @@ class Summaries:
         guesses = self.guesses_used
         recursion.calling.add(key)
         try:
-            found = self.stepper.replay.aside(self._solve, key, _ROOT if is_root else _INNER)
+            found = self.stepper.replay.nested(self._solve, key, _ROOT if is_root else _INNER)
         except Unfreezable:
             found = None
         except Stopped as stopped:

@@ -1,7 +1,7 @@
 """A tree in words. Dialects disagree, so each result says how its notation was read."""
 
 from rollbook.core.language import later, listed, numeral, say, say_count
-from rollbook.notation.tree import Handful, Keep, Node, Parsed, Pool, Subtotal, Test, Unary
+from rollbook.notation.tree import DiceTerm, Keep, Node, Parsed, Pool, Subtotal, Test, Unary
 
 _TESTS = {
     ">=": later("{number} or more"),
@@ -53,7 +53,7 @@ def _steps(tree: Node) -> str:
     if isinstance(tree, int):
         return say("take {value}", value=_noun(tree))
     if isinstance(tree, Pool):
-        return listed(_throwing(tree) + _reading(tree))
+        return listed(_throwing(tree) + _after_the_throw(tree))
     if isinstance(tree, Unary):
         return say(_FUNCTIONS[tree.operator], steps=_steps(tree.operand))
     return say(_STEPS[tree.operator], steps=_steps(tree.left), value=_noun(tree.right))
@@ -62,31 +62,31 @@ def _steps(tree: Node) -> str:
 def _noun(tree: Node) -> str:
     if isinstance(tree, int):
         return str(tree).replace("-", "−")
-    if isinstance(tree, Pool) and not _reading(tree) and isinstance(tree.parts[0], Handful):
+    if isinstance(tree, Pool) and not _after_the_throw(tree) and isinstance(tree.parts[0], DiceTerm):
         return _part(tree.parts[0])
     return f"({_steps(tree)})"
 
 
-def _part(part: Handful | Subtotal) -> str:
+def _part(part: DiceTerm | Subtotal) -> str:
     if isinstance(part, Subtotal):
         is_sum = isinstance(part.tree, Pool) and not _noun(part.tree).startswith("(")
         return say("the total of {dice}", dice=_noun(part.tree)) if is_sum else _noun(part.tree)
     if isinstance(part.count, int) and not part.again:
         return _dice(part.name, part.count)
-    return f"({listed(_handful(part))})"
+    return f"({listed(_term(part))})"
 
 
 def _throwing(pool: Pool) -> list[str]:
     first, *others = pool.parts
-    if isinstance(first, Handful) and not others:
-        return _handful(first)
+    if isinstance(first, DiceTerm) and not others:
+        return _term(first)
     parts = listed(map(_part, pool.parts))
-    if all(isinstance(part, Handful) for part in pool.parts):
+    if all(isinstance(part, DiceTerm) for part in pool.parts):
         return [say("roll {dice} together", dice=parts)]
     return [say("set {values} side by side", values=parts)]
 
 
-def _handful(part: Handful) -> list[str]:
+def _term(part: DiceTerm) -> list[str]:
     if isinstance(part.count, int):
         first = say("roll {dice}", dice=_dice(part.name, part.count))
     else:
@@ -95,7 +95,7 @@ def _handful(part: Handful) -> list[str]:
     return [first, *(say(words, faces=_faces(*tests)) for words, tests in again)]
 
 
-def _reading(pool: Pool) -> list[str]:
+def _after_the_throw(pool: Pool) -> list[str]:
     keeps = list(map(_keep, pool.keeps))
     clauses = [
         pool.penetrating and say("take 1 from each added die"),

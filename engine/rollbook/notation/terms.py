@@ -7,7 +7,7 @@ from rollbook.core import limits
 from rollbook.core.language import numeral, say
 from rollbook.notation.meaning import d66, d666
 from rollbook.notation.scanner import Scanner
-from rollbook.notation.tree import Again, Handful, Node, Pool, Test
+from rollbook.notation.tree import Again, DiceTerm, Node, Pool, Test
 
 DIE = r" *[dw](?![a-eg-z])"
 SIGN = r"(>=|<=|==|[><=≥≤])"
@@ -18,7 +18,7 @@ _OPTIONS = {"!!": "compound", "r": "reroll", "rr": "reroll", "ro": "reroll_once"
 _SPELLINGS = {"≥": ">=", "≤": "<=", "==": "="}
 
 
-def handful(scanner: Scanner, count: Node) -> Pool:
+def dice_term(scanner: Scanner, count: Node) -> Pool:
     """Read on from just after the `d`."""
     name, die, faces = _die(scanner)
     again: dict[str, Again] = {}
@@ -43,7 +43,7 @@ def handful(scanner: Scanner, count: Node) -> Pool:
         scanner.lone_rerolls += marks["r"]
     _refuse_other_explosions(scanner, faces)
     penetrating = again["explode"].faces if marks.keys() & {"!p", "!!p"} else frozenset()
-    return Pool((Handful(count, name, die, faces, again),), penetrating=penetrating)
+    return Pool((DiceTerm(count, name, die, faces, again),), penetrating=penetrating)
 
 
 def comparison(scanner: Scanner, unsigned: str = "") -> Test | None:
