@@ -21,7 +21,7 @@ from rollbook_site import project
 from rollbook_site.book import ENGINE
 from rollbook_site.cli.progress import Progress
 from rollbook_site.contents import sources
-from rollbook_site.differences import Change, Table, changes, unmatched, written
+from rollbook_site.differences import Change, Figures, changes, unmatched, written
 from rollbook_site.fences import Page, RollbookExtension
 from rollbook_site.privacy.widgets import Asking
 from rollbook_site.project import Project, ProjectError
@@ -30,7 +30,7 @@ from rollbook_site.rules import Rules
 ROWS_SHOWN = 8
 _BLOCKS = ["admonition", "def_list", "footnotes", "md_in_html", "tables"]
 _BLOCKS += ["pymdownx.details", "pymdownx.superfences", "pymdownx.tabbed"]
-Tables = dict[tuple[str, str], Table]
+Tables = dict[tuple[str, str], Figures]
 """A book's figures, by page and title."""
 
 
@@ -154,7 +154,7 @@ def _unmatched(word: str, own: Tables, other: Tables) -> list[str]:
     return notes
 
 
-def _is_estimated(table: Table) -> bool:
+def _is_estimated(table: Figures) -> bool:
     return any(figure.rolls for figure in table.values())
 
 
