@@ -15,7 +15,7 @@ ENV = os.environ | {"NO_MKDOCS_2_WARNING": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def _give_up(*_):
-    raise TimeoutError
+    raise KeyboardInterrupt  # Any other would be taken for the rule's own error.
 
 
 def _measure(job, patience, pipe):
@@ -24,7 +24,7 @@ def _measure(job, patience, pipe):
     start = time.thread_time()
     try:
         answer = job()
-    except (TimeoutError, rollbook.RollbookError):
+    except (KeyboardInterrupt, rollbook.RollbookError):
         answer = None
     pipe.send((time.thread_time() - start, answer))
 

@@ -36,7 +36,7 @@ def checked_odds(sampler: Sampler, subject: Subject, count: int) -> tuple[Odds[A
     rolls = Rolls(sampler, count)
 
     def roll(memory: Memory, work: float = math.inf) -> None:
-        if len(rolls.results) == count:
+        if len(rolls.made) == count:
             return
         with memory.world.guards.switched(on=False), memory.budget.waived():
             rolls.make(memory.world.watch, work)

@@ -156,22 +156,19 @@ class LeanDice(Thrown):
             )
         if count is _ONE and type(die) is int and die in self._singles:
             return next(self._singles[die])
-        faces = die.faces if type(die) is NamedDie else die
-        if (
-            type(count) is not int
-            or not 0 < count <= limits.DICE
-            or type(faces) not in _DICE
-            or self._has_aim
-        ):
+        kind = type(faces := die.faces if type(die) is NamedDie else die)
+        if type(count) is not int or kind not in _DICE or self._has_aim:
             return super().roll(count, die)
-        key = (count, faces) if type(faces) is int else (count, None, *map(id, faces))
-        if key not in self._streams:
+        key = (count, faces) if kind is int else (count, None, *map(id, faces))
+        if not (known := self._streams.get(key)):
+            if not 0 < count <= limits.DICE:
+                return super().roll(count, die)
             if len(self._streams) > _STREAMS:
                 self._streams.clear()
-            self._streams[key] = self._stream(count, as_die(faces)), type(faces) is int or tuple(faces)
-        if count == 1 and type(faces) is int:
-            self._singles[faces] = self._streams[key][0]
-        return next(self._streams[key][0])
+            known = self._streams[key] = self._stream(count, as_die(faces)), kind is int or tuple(faces)
+        if kind is int and count == 1:
+            self._singles[faces] = known[0]
+        return next(known[0])
 
     def _stream(self, count: int, die: Die) -> Iterator[Roll]:
         def batches() -> Iterator[Iterable[Roll]]:

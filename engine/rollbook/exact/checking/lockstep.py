@@ -4,15 +4,15 @@ Counting results needs about 1/p² rolls to see a mistake whose chance is p, and
 where every throw is asked one question, at once, so that the graph has the throws in their own order.
 """
 
-from collections.abc import Hashable, Iterator
+from functools import partial
 from typing import Any
 
 from rollbook.core.errors import clip
 from rollbook.core.roll import Roll
 from rollbook.core.values import as_result, identity, label
-from rollbook.exact.checking.rolls import Rolls
+from rollbook.exact.checking.rolls import Made, Rolls
 from rollbook.exact.lowering.runtime import Chain
-from rollbook.exact.solving.graph import State, Way, parted
+from rollbook.exact.solving.graph import State, Way
 from rollbook.exact.states.parts import thaw
 from rollbook.exact.states.points import Account, End, Settlement, Summary
 from rollbook.exact.states.summaries import Summaries
@@ -23,70 +23,95 @@ class _OffTheGraph(Exception):
     """This roll went where the graph was not followed, or was not in step."""
 
 
+class _TooFew(Exception):
+    """The graph asks for a throw that the roll did not make."""
+
+
+class _Callee:
+    """`after_one` has its end for each throw that is all it takes, by id, as the same hand is one `Roll`."""
+
+    def __init__(self, summary: Summary) -> None:
+        self.summary, self.after_one = summary, dict[int, End]()
+        self.call = thaw(summary.key.call, [])
+        self.is_a_question = type(self.call[0]) is Chain
+        ends = summary.ends.targets if self.is_a_question else ()
+        self.ends: dict[Any, End] = {identity(end.value): end for end in ends if end.is_plain}
+
+    def answer(self, roll: Roll) -> End:
+        chain, _, *args = self.call
+        try:
+            return self.ends[identity(chain(roll, *args, skipped=1))]
+        except Exception:
+            raise _OffTheGraph from None
+
+
 class Lockstep:
     def __init__(self, summaries: Summaries) -> None:
         self._summaries = summaries
-        self._steps: dict[State, tuple[Summary | None, dict[Any, Way]]] = {}
+        self._steps: dict[State, tuple[_Callee | None, dict[Any, Way]]] = {}
         self._settled: dict[tuple[Settlement, int], Way] = {}
-        self._questions: dict[int, tuple[list[Any], dict[Hashable, End], Summary] | None] = {}
+        self._callees: dict[int, _Callee] = {}
 
     def disagreement(self, whole: Summary, rolls: Rolls) -> str:
         stepper = self._summaries.stepper
         if not stepper.dice.is_in_step or stepper.purpose.chooses or self._summaries.guesses_used:
             return ""
-        for result, key, thrown in zip(rolls.results, rolls.keys, rolls.thrown, strict=True):
-            try:
-                end = self._end(whole, left := iter(thrown)) if result is not UNFINISHED else None
-            except _OffTheGraph:
-                continue
-            except StopIteration:
-                return "It threw fewer dice than the engine did."
-            if end and (identity(found := as_result(thaw([end.result], [])[0])) != key or list(left)):
-                return f"It gave {clip(label(result))} on dice for which we have {clip(label(found))}."
+        try:
+            return next(filter(None, map(partial(self._compared, self._callee(whole)), rolls.made)), "")
+        finally:
+            for callee in self._callees.values():
+                callee.after_one.clear()  # An id is a roll's only while these rolls are kept.
+
+    def _compared(self, whole: _Callee, roll: Made) -> str:
+        if roll.result is UNFINISHED:
+            return ""
+        try:
+            end = self._end(whole, to_come := [None, *reversed(roll.thrown)])
+        except _OffTheGraph:
+            return ""
+        except _TooFew:
+            return "It threw fewer dice than the engine did."
+        if identity(found := as_result(thaw([end.result], [])[0])) != roll.key or to_come[1:]:
+            return f"It gave {clip(label(roll.result))} on dice for which we have {clip(label(found))}."
         return ""
 
-    def _end(self, called: Summary, thrown: Iterator[Roll]) -> End:
-        if id(called) not in self._questions:
-            call = thaw(called.key.call, [])
-            ends = (
-                {identity(end.value): end for end in called.ends.targets if end.is_plain}
-                if type(call[0]) is Chain
-                else {}
-            )
-            self._questions[id(called)] = (call, ends, called) if type(call[0]) is Chain else None
-        if question := self._questions[id(called)]:
-            (chain, _, *args), ends, _ = question
-            roll = next(thrown)
-            try:
-                return ends[identity(chain(roll, *args, skipped=1))]
-            except Exception:
-                raise _OffTheGraph from None
-        way, account = called.start, Account()
+    def _callee(self, summary: Summary) -> _Callee:
+        return self._callees.get(id(summary)) or self._callees.setdefault(id(summary), _Callee(summary))
+
+    def _end(self, callee: _Callee, to_come: list[Any]) -> End:
+        """`to_come` has the next throw last, and `None` under them all."""
+        first, count = to_come[-1], len(to_come)
+        if callee.is_a_question and first is None:
+            raise _TooFew
+        end = callee.answer(to_come.pop()) if callee.is_a_question else self._walked(callee, to_come)
+        if len(to_come) == count - 1:
+            callee.after_one[id(first)] = end
+        return end
+
+    def _walked(self, callee: _Callee, to_come: list[Any]) -> End:
+        node, account, steps = callee.summary.start, Account(), self._steps
         while True:
-            node, reward = parted(way)
-            account.earned += reward
-            if type(node) is End:
-                return node
-            if type(node) is Settlement:
+            if type(node) is tuple:
+                node, reward = node
+                account.earned += reward
+            if type(node) is State:
+                inner, ways = steps.get(node) or self._step(node)
+                if end := inner and inner.after_one.get(id(to_come[-1])):
+                    to_come.pop()
+                if (node := ways.get(end or (inner and self._end(inner, to_come)))) is None:
+                    raise _OffTheGraph
+            elif type(node) is Settlement:
                 key = node, account.answer(node.point.site, node.point.call)
-                way = self._settled.get(key) or self._settled.setdefault(
+                node = self._settled.get(key) or self._settled.setdefault(
                     key, *self._summaries.settler.settled(node, key[1:])
                 )
-                continue
-            inner, ways = self._steps.get(node) or self._step(node)
-            way = ways.get(inner and self._end(inner, thrown))
-            if way is None:
-                raise _OffTheGraph
+            else:
+                return node  # type: ignore[no-any-return]
 
-    def _step(self, state: State) -> tuple[Summary | None, dict[Any, Way]]:
+    def _step(self, state: State) -> tuple[_Callee | None, dict[Any, Way]]:
         if not state.key or not state.row:
             raise _OffTheGraph
         called = self._summaries.called(state.key)
-        ways = dict(
-            zip(
-                called.ends.targets if called else [None],
-                self._summaries.ways(state.key, called),
-                strict=True,
-            )
-        )
-        return self._steps.setdefault(state, (called, ways))
+        ends, ways = called.ends.targets if called else [None], self._summaries.ways(state.key, called)
+        self._steps[state] = self._callee(called) if called else None, dict(zip(ends, ways, strict=True))
+        return self._steps[state]

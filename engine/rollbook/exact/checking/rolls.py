@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable
 from itertools import accumulate, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from rollbook.core import progress
 from rollbook.core.errors import Place, clip
@@ -25,26 +25,36 @@ class _Logging(LeanDice):
     thrown: list[Roll]
 
     def roll(self, count: int, die: Any, *spare: Any, **options: Any) -> Roll:
-        self.thrown.append(roll := LeanDice.roll(self, count, die, *spare, **options))
+        if spare or options:
+            self.thrown.append(roll := LeanDice.roll(self, count, die, *spare, **options))
+        else:  # A call that spreads nothing is far quicker.
+            self.thrown.append(roll := LeanDice.roll(self, count, die))
         return roll
 
 
+class Made(NamedTuple):
+    """One roll: its result, the identity of that, and its throws in order."""
+
+    result: Any
+    key: Hashable
+    thrown: list[Roll]
+
+
 class Rolls:
-    """`thrown` has each roll's throws, in order. Making them raises the rule's own errors."""
+    """Making them raises the rule's own errors."""
 
     def __init__(self, sampler: Sampler, count: int) -> None:
-        self.count, self.results, self.thrown = count, list[Any](), list[list[Roll]]()
-        self.keys: list[Hashable] = []
+        self.count, self.made = count, list[Made]()
         self.was_interrupted = False
         self._sampler, self._dice, self._unfinished = sampler, _Logging(sampler.seed), 0
         self._stream = sampler.results(self._dice, may_not_finish=True)
 
     def make(self, watch: Watch, work: float = math.inf) -> None:
         """Make those that are left, or as many as that much work allows."""
-        sampler, dice, before = self._sampler, self._dice, len(self.results)
+        sampler, dice, before = self._sampler, self._dice, len(self.made)
         self.was_interrupted = True
         with sampler.without_other_chance():
-            while len(self.results) < self.count and self._unfinished < _UNFINISHED and dice.work < work:
+            while len(self.made) < self.count and self._unfinished < _UNFINISHED and dice.work < work:
                 dice.thrown = []
                 try:
                     try:
@@ -53,19 +63,17 @@ class Rolls:
                         watch.check()
                 except Changed as changed:
                     raise changed.error(self._line_of_change(watch) or sampler.place) from None
-                self.results.append(result)
-                self.keys.append(key_of(result))
-                self.thrown.append(dice.thrown)
+                self.made.append(Made(result, key_of(result), dice.thrown))
                 self._unfinished += result is UNFINISHED
                 progress.report(say("Checking the odds"))
-            if before < len(self.results) == self.count > 20 and not self._unfinished:
-                sampler.check_repeatable(self.keys[: self.count // 20])
+            if before < len(self.made) == self.count > 20 and not self._unfinished:
+                sampler.check_repeatable([each.key for each in self.made[: self.count // 20]])
         self.was_interrupted = False
 
     def _line_of_change(self, watch: Watch) -> Place | None:
         def again() -> None:
             try:
-                list(islice(self._sampler.results(LeanDice(self._sampler.seed), True), len(self.results) + 1))
+                list(islice(self._sampler.results(LeanDice(self._sampler.seed), True), len(self.made) + 1))
             finally:
                 watch.check()
 
@@ -73,15 +81,11 @@ class Rolls:
 
     def disagreement(self, odds: Odds[Any]) -> str:
         """Each test is a bound that holds for any number of rolls, and they share `FALSE_ALARM`."""
-        seen = Counter(key for key in self.keys if key is not UNFINISHED)
+        seen = Counter(each.key for each in self.made if each.key is not UNFINISHED)
         unknown, doubt = self.count - seen.total(), float(odds.tail) + odds.error
         weights: dict[Hashable, int] = dict(zip(odds.identities, odds.weights, strict=True))
         surprise = math.log(4 * (len(weights) + 1) / FALSE_ALARM)
-        strangers = [
-            result
-            for result, key in zip(self.results, self.keys, strict=True)
-            if key in seen and key not in weights
-        ]
+        strangers = [each.result for each in self.made if each.key in seen and each.key not in weights]
         if _surprise(len(strangers), self.count, doubt) > surprise:
             return f"It gave {clip(label(strangers[0]))}, which the odds say that it cannot."
         common = [key for key, weight in weights.items() if 20 * weight > odds.out_of]

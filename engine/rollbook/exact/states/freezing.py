@@ -106,6 +106,7 @@ class Freezer:
     def _way(self, kind: Any) -> Way:
         exactly: dict[type, Way] = {
             list: lambda items: self.node(make.list_, None, self.all(self.numbered(items))),
+            float: lambda x: self.alike((float, x), x) if x and x == x else self._value(x),
             dict: self._dict,
             Counter: self._dict,
             defaultdict: self._dict,
