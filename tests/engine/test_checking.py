@@ -157,9 +157,10 @@ def test_counting_passes_true_odds_and_fails_those_that_are_far_out():
     weights = [comb(20, n) for n in range(21)]
     true, shifted = (Odds(range(start, start + 21), weights, 2**20) for start in (0, 3))
     samples = list(map(rolled, range(100)))
-    assert all(len(each.results) >= 200 for each in samples)
-    assert len({tuple(each.results) for each in samples}) == 100
-    assert rolled(7).results == samples[7].results
+    results = [tuple(roll.result for roll in each.made) for each in [*samples, rolled(7)]]
+    assert all(len(each) >= 200 for each in results)
+    assert len(set(results)) == 100
+    assert results[-1] == results[7]
     assert not any(each.disagreement(true) for each in samples)
     assert all(each.disagreement(shifted) for each in samples)
 
