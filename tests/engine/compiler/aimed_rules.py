@@ -323,3 +323,30 @@ def two_numbers_that_equal_nothing(dice):
 def the_first_of_a_set_of_numbers(dice):
     numbers = {1, 2, 8, 9}
     return d(dice), next(iter(numbers)) == 8
+
+
+class Fickle:
+    def __init__(self):
+        self.asked = 0
+
+    def __bool__(self):
+        self.asked += 1
+        return self.asked % 3 == 0
+
+
+@aimed
+def a_truth_that_is_asked_for_once(dice):
+    mood, found = Fickle(), []
+    if mood and d(dice) > 1:
+        found.append("and")
+    while not (mood or d(dice) > 0):
+        found.append("or")
+    found += [each for each in range(2) if (mood or d(dice) > 1) and d(dice) > 1]
+    found.append(1 if (mood and d(dice) if found else mood or d(dice)) else 2)
+    return tuple(found), mood.asked
+
+
+@aimed
+def a_truth_that_only_some_pythons_ask_for_again(dice):
+    mood = Fickle()
+    return (mood and d(dice)) or d(dice), mood.asked

@@ -11,7 +11,7 @@ from rollbook.exact.lowering.building import Builder, pythons
 from rollbook.exact.lowering.hints import LEADING, QUESTIONS
 from rollbook.exact.lowering.loops import Loops
 from rollbook.exact.lowering.runtime import chain_of
-from rollbook.exact.lowering.syntax import LOAD, assign, call, changed, copied, name, ours
+from rollbook.exact.lowering.syntax import LOAD, asked_once, assign, call, changed, copied, name, ours
 
 _PARTS = {
     ast.Attribute: ("value",),
@@ -62,12 +62,12 @@ class Expressions:
         match node:
             case ast.Call():
                 return self._chain(node) or self.loops.consumed(node) or self._call(node)
-            case ast.BoolOp():
-                return self._short_circuit(node)
+            case ast.BoolOp(_, [*earlier, _]):
+                return node if any(map(_was_asked, earlier)) else self._short_circuit(node)
             case ast.IfExp(test, then, otherwise):
                 result = b.form.fresh()
                 b.either(
-                    self.value(test),
+                    self.value(asked_once(test)),
                     lambda: b.emit(assign(result, self.value(then))),
                     lambda: b.emit(assign(result, self.value(otherwise))),
                 )
@@ -179,6 +179,19 @@ class Expressions:
             test = call(ours("suspends_or_chooses" if b.context.chooses else "suspends"), function)
             b.either(test, suspend, lambda: b.emit(assign(result, copied(flat))))
         return ast.Name(result, LOAD)
+
+
+def _was_asked(node: ast.expr) -> bool:
+    """Whether it may give an object that it has asked for its truth. Only some Pythons then ask again."""
+    if type(node) is ast.IfExp:
+        return _was_asked(node.body) or _was_asked(node.orelse)
+    return type(node) is ast.BoolOp and (
+        _was_asked(node.values[-1])
+        or any(
+            type(each) not in (ast.UnaryOp, ast.Compare, ast.BoolOp) or _was_asked(each)
+            for each in node.values[:-1]
+        )
+    )
 
 
 def _is_spread(node: ast.Call) -> bool:

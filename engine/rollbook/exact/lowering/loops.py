@@ -13,6 +13,7 @@ from rollbook.exact.lowering.syntax import (
     LOAD,
     STORE,
     Comprehension,
+    asked_once,
     assign,
     call,
     changed,
@@ -95,7 +96,7 @@ class Loops:
         def nest(clauses: Sequence[ast.comprehension], finished: Block) -> None:
             with self.each(clauses[0].target, clauses[0].iter, finished) as loop:
                 for test in clauses[0].ifs:
-                    b.unless(self._value(test), loop.head)
+                    b.unless(self._value(asked_once(test)), loop.head)
                 if clauses[1:]:
                     nest(clauses[1:], loop.head)
                 else:

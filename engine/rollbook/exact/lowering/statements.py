@@ -22,6 +22,7 @@ from rollbook.exact.lowering.syntax import (
     DEFINITIONS,
     LOAD,
     STORE,
+    asked_once,
     assign,
     changed,
     equals,
@@ -110,7 +111,7 @@ class _Statements:
             case ast.Continue():
                 b.jump(self._ways[-1].round)
             case ast.If(test, body, orelse):
-                b.either(self._value(test), lambda: self.all(body), lambda: self.all(orelse))
+                b.either(self._value(asked_once(test)), lambda: self.all(body), lambda: self.all(orelse))
             case ast.While() | ast.For():
                 self._loop(node)
             case ast.Try(finalbody=[]):
@@ -162,7 +163,7 @@ class _Statements:
             self._expressions.loops.each(node.target, node.iter, finished) if is_for else b.looping() as loop
         ):
             if not is_for and not (type(node.test) is ast.Constant and node.test.value):
-                b.unless(self._value(node.test), finished)
+                b.unless(self._value(asked_once(node.test)), finished)
             self._ways.append(_Ways(after, loop.head))
             self.all(node.body)
             self._ways.pop()

@@ -170,3 +170,15 @@ def built(
     code = filled(compile(module, like.co_filename, "exec", flags, dont_inherit=True))
     made = next(each for each in code.co_consts if type(each) is CodeType)
     return [each for each in made.co_consts if type(each) is CodeType]
+
+
+def asked_once(test: Any, is_kept: bool = False) -> Any:
+    """Python asks each part of `if a and b` for its truth once, so a part that is kept is made a bool."""
+    match test:
+        case ast.BoolOp(_, [*earlier, last]):
+            return changed(test, values=[*(asked_once(e, True) for e in earlier), asked_once(last, is_kept)])
+        case ast.UnaryOp(ast.Not(), operand):
+            return changed(test, operand=asked_once(operand))
+        case ast.IfExp(_, then, otherwise):
+            return changed(test, body=asked_once(then, is_kept), orelse=asked_once(otherwise, is_kept))
+    return ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), test)) if is_kept else test
