@@ -11,84 +11,99 @@ def d(dice, sides):
 
 
 @rule
-def sanity(dice, size: int):
-    left = 60
-    for _ in range(size):
-        left = max(0, left - (d(dice, 6) if d(dice, 100) > left else 1))
-    return left
-
-
-@rule
-def tug(dice, size: int):
-    rope = 0
-    while abs(rope) < size:
-        rope += d(dice, 8) - d(dice, 6)
-    return rope > 0
-
-
-@rule
-def climb(dice, size: int):
-    height = 0
-    for _ in range(20):
-        roll = dice.roll(3, 6)
-        height = max(0, height - 3) if roll.count(1) > 1 else min(size, height + roll.highest())
-    return height
-
-
-@rule
-def haggle(dice, size: int):
-    return max(0, dice.roll(size, 10).highest(4) - dice.roll(size, 8).highest(4))
-
-
-@rule
-def swarm(dice, size: int):
-    for _ in range(6):
-        size = min(40, dice.roll(size, 6).count(at_least=3) + d(dice, 4))
-    return size
-
-
-@rule
-def regenerating(dice, size: int):
-    hp = size
-    for _ in range(15):
-        hp -= dice.roll(2, 6).total() if d(dice, 20) >= 10 else 0
+def burning(dice, size: int):
+    hp, fire = size, 0
+    for _ in range(8):
+        if d(dice, 20) >= 12:
+            fire = min(3, fire + 1)
+        hp -= dice.roll(fire, 4).total()
         if hp <= 0:
-            return True
-        hp = min(size, hp + 3)
-    return False
+            return 0
+    return hp
 
 
 @rule
-def armour(dice, size: int):
-    return sum(max(0, d(dice, 10) - d(dice, 4)) for _ in range(size))
+def heist(dice, size: int):
+    heat = loot = 0
+    while heat < size:
+        die = d(dice, 10)
+        heat += 3 if die <= 2 else 1
+        loot += die // 4
+    return loot
 
 
 @rule
-def clocks(dice, size: int):
-    progress = danger = 0
-    while progress < size and danger < size:
-        best = dice.roll(2, 6).highest()
-        progress += 2 if best == 6 else best >= 4
-        danger += 2 if best <= 3 else best < 6
-    return progress >= size
+def broadside(dice, size: int):
+    hits = dice.roll(size, 8).count(at_least=5)
+    return dice.roll(hits, 6).total() // 3
 
 
 @rule
-def wild_die(dice, size: int):
-    roll = dice.roll(size, 6)
-    return roll.total() - roll.highest() * (roll.count(1) > roll.count(6))
+def arm_wrestling(dice, size: int):
+    lead = 0
+    while -size < lead < size:
+        ours, theirs = dice.roll(2, 6).total(), d(dice, 12)
+        lead += (ours > theirs) - (ours < theirs)
+    return lead > 0
 
 
 @rule
-def stockpile(dice, size: int):
-    grain = 10
+def levelling(dice, size: int):
+    hp = 8
+    for level in range(2, size + 1):
+        hp = max(hp + 1, dice.roll(level, 8).total())
+    return hp
+
+
+@rule
+def mob(dice, size: int):
+    morale = 9
+    while size > 0:
+        size -= d(dice, 4)
+        if dice.roll(2, 6).total() > morale:
+            break
+        morale = max(5, morale - 1)
+    return max(0, size)
+
+
+@rule
+def middle(dice, size: int):
+    return dice.roll(size, 12).drop_highest(2).drop_lowest(2).total()
+
+
+@rule
+def jamming(dice, size: int):
+    damage, jammed = 0, False
     for _ in range(size):
-        grain = min(50, max(0, grain + d(dice, 12) - d(dice, 6) - grain // 8))
-    return grain
+        if jammed:
+            jammed = d(dice, 6) < 4
+            continue
+        roll = d(dice, 20)
+        jammed = roll <= 2
+        if roll >= 11:
+            damage += d(dice, 6)
+    return damage
+
+
+@rule
+def gambler(dice, size: int):
+    purse = size
+    for _ in range(20):
+        if purse == 0:
+            break
+        stake = max(1, purse // 4)
+        purse = min(150, purse + (stake if d(dice, 100) <= 47 else -stake))
+    return purse
+
+
+@rule
+def tricks(dice, size: int):
+    hand = dice.shuffle(dict.fromkeys(range(1, 14), 4)).draw(size)
+    return hand.count(at_least=11) * 2 + hand.highest(2)
 
 
 SIZES = {
-    **dict.fromkeys([sanity, tug, swarm, clocks, stockpile], range(5, 31, 5)),
-    **dict.fromkeys([climb, regenerating, armour], range(20, 81, 20)),
-    **dict.fromkeys([haggle, wild_die], range(4, 17, 2)),
+    **dict.fromkeys([burning, heist, broadside, mob, jamming, gambler], range(10, 61, 10)),
+    **dict.fromkeys([arm_wrestling, levelling, middle], range(5, 21, 3)),
+    tricks: range(3, 14, 2),
 }

@@ -6,76 +6,91 @@ import icepool
 from icepool import Die, d
 
 
-@cache
-def _shock(left):
-    return (d(100) > left).if_else(left - d(6), left - 1).clip(0)
+def burning(size):
+    @cache
+    def burn(hp, fire):
+        def hurt(now):
+            return (now @ d(4)).map(lambda harm: (max(0, hp - harm), now))
+
+        return (d(20) >= 12).map(lambda hit: hurt(min(3, fire + hit))) if hp else (0, 0)
+
+    return Die([(size, 0)]).map(burn, repeat=8, star=True).marginals[0]
 
 
 @cache
-def sanity(size):
-    return sanity(size - 1).map(_shock, star=False) if size else Die([60])
+def heist(size):
+    return d(10).map(lambda die: heist(size - (3 if die <= 2 else 1)) + die // 4) if size > 0 else Die([0])
 
 
-def tug(size):
-    pull = d(8) - d(6)
-    return Die([0]).map(lambda rope: rope + pull if abs(rope) < size else rope, repeat="inf") > 0
+def broadside(size):
+    return ((size @ (d(8) >= 5)) @ d(6)) // 3
 
 
-def climb(size):
-    gain = d(6).pool(3).expand().map(lambda faces: 0 if faces.count(1) > 1 else faces[-1], star=False)
-    return Die([0]).map(lambda at, up: min(size, at + up) if up else max(0, at - 3), gain, repeat=20)
+def arm_wrestling(size):
+    pull = (2 @ d(6)).cmp(d(12))
+    return Die([0]).map(lambda lead: lead + pull if abs(lead) < size else lead, repeat="inf") > 0
 
 
-def haggle(size):
-    return (d(10).highest(size, 4) - d(8).highest(size, 4)).clip(0)
+@cache
+def levelling(size):
+    return icepool.highest(levelling(size - 1) + 1, size @ d(8)) if size > 1 else Die([8])
 
 
-def swarm(size):
-    return Die([size]).map(
-        cache(lambda count: (count @ (d(6) >= 3) + d(4)).clip(0, 40)), repeat=6, star=False
-    )
+_TWO_DICE = 2 @ d(6)
 
 
-def regenerating(size):
-    blow = (d(20) >= 10).if_else(2 @ d(6), 0)
-    return Die([size]).map(lambda hp, hit: min(size, hp - hit + 3) if hp > hit else 0, blow, repeat=15) == 0
+@cache
+def mob(size, morale=9):
+    if size <= 0:
+        return Die([0])
+    flees = morale < _TWO_DICE
+    return d(4).map(lambda lost: flees.if_else(max(0, size - lost), mob(size - lost, max(5, morale - 1))))
 
 
-def armour(size):
-    return size @ (d(10) - d(4)).clip(0)
+def middle(size):
+    return d(12).pool(size)[2:-2].sum()
 
 
-def clocks(size):
-    ticks = d(6).highest(2).map(lambda best: (2, 0) if best == 6 else (1, 1) if best >= 4 else (0, 2))
-
-    def step(state, more):
-        return state if max(state) >= size else (state[0] + more[0], state[1] + more[1])
-
-    return Die([(0, 0)]).map(step, ticks, repeat=size, star=False).map(lambda at: at[0] >= size, star=False)
+_SHOT = d(20).map(lambda roll: d(6).map(lambda harm: (harm, False)) if roll >= 11 else (0, roll <= 2))
+_CLEARING = d(6).map(lambda roll: (0, roll < 4))
 
 
-class _Wild(icepool.MultisetEvaluator):
+@cache
+def jamming(size, jammed=False):
+    if not size:
+        return Die([0])
+    return (_CLEARING if jammed else _SHOT).map(lambda harm, now: jamming(size - 1, now) + harm, star=True)
+
+
+_WINS = d(100) <= 47
+
+
+@cache
+def _bet(purse):
+    stake = max(1, purse // 4)
+    return _WINS.if_else(min(150, purse + stake), purse - stake) if purse else 0
+
+
+def gambler(size):
+    return Die([size]).map(_bet, repeat=20, star=False)
+
+
+class _Tricks(icepool.MultisetEvaluator):
+    def initial_state(self, order, *_, **__):
+        if order > 0:
+            raise icepool.UnsupportedOrder
+        return 0, 2
+
     def next_state(self, state, order, outcome, count):
-        total, highest, lead = state or (0, 0, 0)
-        lead += count * ((outcome == 1) - (outcome == 6))
-        return total + outcome * count, max(highest, outcome * bool(count)), lead
+        kept = min(state[1], count)
+        return state[0] + kept * outcome + 2 * count * (outcome >= 11), state[1] - kept
 
     def final_outcome(self, state, *_, **__):
-        return state[0] - state[1] * (state[2] > 0)
+        return state[0]
 
 
-_WILD = _Wild()
+_TRICKS, _DECK = _Tricks(), icepool.Deck(range(1, 14), times=4)
 
 
-def wild_die(size):
-    return _WILD(d(6).pool(size))
-
-
-_CHANGE = d(12) - d(6)
-
-
-@cache
-def stockpile(size):
-    if not size:
-        return Die([10])
-    return stockpile(size - 1).map(lambda grain, by: min(50, max(0, grain + by - grain // 8)), _CHANGE)
+def tricks(size):
+    return _TRICKS(_DECK.deal(size))
