@@ -192,6 +192,7 @@ def published(folder, spec=None, modules=("rules.game",)):
         ("@rule\ndef unused(dice) -> Beast: return BEASTS[0]", {}, False),
         ("@rule\ndef meet(dice, n: int): return dice.roll(1, BEASTS).faces()", {}, True),
         ("@rule\ndef meet(dice): return dice.roll(1, BEASTS).faces()[0].hp", {"title": "Lore"}, False),
+        ("@rule(aim=lambda r: r == 0)\ndef meet(dice): return dice.choose([0, 1]) and BEASTS[0]", {}, True),
         ("", {"of": ["Lore"]}, True),
     ],
 )

@@ -55,12 +55,12 @@ def _passes(condition: Condition, odds: Odds[Any]) -> bool:
     return condition.test(odds)(odds.results[0])
 
 
-class _Aimless(SeededDice):
-    """Any option may be taken, so that a game which can end does."""
+class Aimless(SeededDice):
+    """Any option may be taken, so that a game which can end does, and no best play is worked out."""
 
-    def __init__(self) -> None:
-        super().__init__(seed=1)
-        self._has_aim, self._whims = True, SeededDice(seed=2)
+    def __init__(self, seed: int = 1) -> None:
+        super().__init__(seed)
+        self._has_aim, self._whims = True, SeededDice(seed + 1)
 
     def _advised(self, offer: Offer) -> tuple[int, Advice | None]:
         return self._whims.roll(1, len(offer.options)).total() - 1, None
@@ -69,7 +69,7 @@ class _Aimless(SeededDice):
 def some_result(rule: Rule[..., Any], inputs: Mapping[str, Any]) -> Any:
     """One result, to see what kind of thing the rule gives, or None."""
     with suppress(Pause, Exception):  # A rule that fails says so when its odds are asked for.
-        return as_result(rule(_Aimless(), **inputs))
+        return as_result(rule(Aimless(), **inputs))
     return None
 
 

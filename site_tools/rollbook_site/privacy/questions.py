@@ -7,9 +7,11 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, get_type_hints
 
 from rollbook import RollbookError, SeededDice
+from rollbook.book.aiming import Aimless
 from rollbook.book.library import PACKAGE, Library
 from rollbook.book.widgets.entries import fields_used
 from rollbook.core.entries import letters
@@ -155,16 +157,20 @@ def _shown(library: Library, trials: Trials) -> dict[type, str]:
     return found
 
 
-def _results(rule: Rule[..., Any]) -> Iterator[Any]:
-    """What a rule says that it gives, and what it gives when rolled."""
+@cache
+def _results(rule: Rule[..., Any]) -> list[Any]:
+    """What a rule says that it gives, and what it gives when rolled. A changed rule means a new process."""
+    found = []
     with suppress(Exception):
-        yield get_type_hints(rule.function).get("return")
+        found.append(get_type_hints(rule.function).get("return"))
     with suppress(Exception):  # It may need other inputs, or refuse these dice.
         lacking = {
             n: (each.options() or [1])[0] for n, each in rule.inputs.items() if each.default is REQUIRED
         }
         for seed in range(_SAMPLES):
-            yield from _types_in(rule(SeededDice(seed), **lacking))
+            dice = Aimless(seed) if rule.aim else SeededDice(seed)
+            found += dict.fromkeys(_types_in(rule(dice, **lacking)))
+    return found
 
 
 def _types_in(value: Any) -> Iterator[type]:
