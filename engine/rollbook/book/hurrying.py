@@ -12,6 +12,8 @@ from rollbook.core import progress
 from rollbook.core.errors import RollbookError
 
 TRY_SECONDS = 0.09
+BEST_PLAY_SECONDS = 0.7
+"""More for a roller's best play. No estimate can stand in for it, and the next roll needs it solved here."""
 ROLLING_SECONDS = 0.08
 PATIENT_SECONDS = 0.8
 LONGEST_SECONDS = 0.2

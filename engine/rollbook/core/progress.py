@@ -31,6 +31,12 @@ def within(seconds: float) -> Iterator[None]:
         _deadline = math.inf
 
 
+def allow(seconds: float) -> None:
+    """Put off `OutOfTime`."""
+    global _deadline
+    _deadline += seconds
+
+
 def report(text: str, at_once: bool = False) -> None:
     """Tell the listener, a few times a second at most, unless there is news."""
     global _last

@@ -10,11 +10,13 @@ from rollbook.book.html import forms
 from rollbook.book.html.distribution import distribution
 from rollbook.book.html.markup import Html, join, note, tag
 from rollbook.book.html.paper import worth_saying
+from rollbook.book.hurrying import BEST_PLAY_SECONDS
 from rollbook.book.measure import Measure
 from rollbook.book.tallies import whole_figures
 from rollbook.book.widgets.live_number import margin_hint
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.book.widgets.sweep import FIGURE_KEYS, SWEEP_KEYS, measure_of
+from rollbook.core import progress
 from rollbook.core.errors import TooBig
 from rollbook.core.inputs import input_named
 from rollbook.core.language import say, say_around
@@ -47,6 +49,8 @@ def roller_odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first:
     if "of" in spec and not spec.texts("of") and "chance" not in spec:
         return Built("")
     aim = aim_of(spec)
+    if is_played := aim.aim or rule.aim:
+        progress.allow(BEST_PLAY_SECONDS)
     try:
         odds = played_odds(rule, aim, values, manner_of(spec))
     except TooBig as error:
@@ -69,7 +73,7 @@ def roller_odds(spec: Spec, rule: Rule[..., Any], values: dict[str, Any], first:
         shown = [field_named(odds, name) for name in names] if "of" in spec else odds.field_names()[:2]
         titles = [Measure("of", f, aim=aim.aim * (aim.kind == "of" and f == shown[0])) for f in shown]
         parts += [distribution(part_of(odds, t.subject), t.subject, sentence(str(t))) for t in titles]
-    parts.append(note(say(BEST_PLAY) if aim.aim or rule.aim else ""))
+    parts.append(note(say(BEST_PLAY) if is_played else ""))
     for field in dict.fromkeys([*shown, *odds.field_names()]) if first else ():  # A roll shows them all.
         figures += whole_figures(f"{table}: {Measure('of', field)}", part_of(odds, field))
     return Built(join(parts), figures)
