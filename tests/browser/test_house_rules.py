@@ -37,6 +37,11 @@ def exploding(dice: Dice) -> int:
 def lucky(dice: Dice) -> int:
     return 1 + (dice.roll(2, 6).total() >= PARTIAL)
 
+@rule(aim="high")
+def gamble(dice: Dice) -> int:
+    red, blue = dice.roll(1, 2).total(), dice.roll(1, 2).total()
+    return red + blue + 5 if dice.choose([1, 2]) == 1 else PARTIAL
+
 @rule
 def plain(dice: Dice) -> int:
     return dice.roll(1, 4).total()
@@ -115,7 +120,7 @@ dice: 4
     "sheet.md": "# Sheet\n\n```sheet\nsheet: hero\n```\n",
     "all.md": "# All\n\n```whole-book\n```\n",
     "text.md": "# Text\n\nOnly words.\n",
-    "luck.md": "# Luck\n\n```random-table\nlucky | Luck\n1 | Bad\n2 | Good\n```\n",
+    "luck.md": "# Luck\n\n```random-table\nlucky | Luck\n1 | Bad\n2 | Good\n```\n\n```strategy\nrule: gamble\nrows: red\ncolumns: blue\n```\n",
     "market.md": """# Market
 
 ```entries
@@ -265,6 +270,9 @@ def test_other_pages_and_tabs_follow_with_no_network(url, browser):
         other.goto(f"{url}luck/")
         page.locator("[name=PARTIAL]").fill("9")
         expect(other.locator(".rb-chance[data-book]")).to_have_text(["72.2%", "27.8%"])
+        expect(other.locator(".rb-grid [data-book]")).to_have_text(["2 (9)", "2 (9)", "2 (9)", "1 or 2 (9)"])
+        were = other.locator(".rb-strategy [data-book]").evaluate_all("all => all.map(td => td.dataset.book)")
+        assert were == ["1 or 2 (7)", "1 (8)", "1 (8)", "1 (9)", "1 or 2", "7", *["1", "7"] * 3]
         other.get_by_role("button", name="Back to the book’s rules").click()
         expect(other.locator(".rb-chance:not([data-book])")).to_have_text(["41.7%", "58.3%"])
         expect(page.locator("[name=PARTIAL]")).to_have_value("7")

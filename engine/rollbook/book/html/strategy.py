@@ -13,6 +13,8 @@ _MOST_LETTERS = 40
 """Across a chart, before its options go by their initials."""
 _FEWEST_LETTERS = 5
 """A cell with a worth in it is this wide."""
+_OPEN, _CLOSE = (tag("span.rb-unseen", mark) for mark in (" (", ")"))
+"""Around a worth, for when its cell is read as one line."""
 
 
 def _colours(found: Strategy) -> dict[str, int]:
@@ -34,7 +36,7 @@ def _listing(found: Strategy, colours: dict[str, int]) -> Html:
     is_prose = found.is_prose
     body = (
         [
-            *row[:size],
+            *(Cell(value, classes="rb-variable") for value in row[:size]),
             _cell(cell, colours, row[size]),
             *(
                 Cell(tag("b", text) if option in cell.best else text, classes="rb-text" * is_prose)
@@ -66,7 +68,7 @@ def _grid(found: Strategy, colours: dict[str, int]) -> Html:
         if not cell:
             return Cell()
         text = "/".join(short.get(name, name) for name in cell.best) or "?"
-        worth = not is_wide and cell.best and tag("small", found.worth(cell, cell.best[0]))
+        worth = not is_wide and cell.best and tag("small", _OPEN, found.worth(cell, cell.best[0]), _CLOSE)
         label = f"{text}{'*' * cell.is_rivals}" if is_wide else cell.text
         return _cell(cell, colours, label, worth or None, title=f"{cell.text}. {found.worths(cell)}")
 

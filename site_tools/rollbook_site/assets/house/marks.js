@@ -16,9 +16,9 @@ export function placeOf(node) {
   if (node.matches(".rb-headline b")) return [textOf(node.previousSibling).replace(/\s*:$/, "")];
   if (!node.matches("td")) return [node.title];
   const headings = [...node.closest("table").tHead.rows].at(-1).cells;
-  const row = textOf(node.parentNode.cells[0]),
-    name = /^\p{L}/u.test(row) ? row : `${textOf(headings[0])} ${row}`;
-  return [caption, name, textOf(headings[node.cellIndex])];
+  const names = all(node.parentNode, ":scope > :is(:first-child, .rb-variable)").map(textOf)
+    .map((row, at) => /^\p{L}/u.test(row) ? row : `${textOf(headings[at])} ${row}`);
+  return [caption, ...names, textOf(headings[node.cellIndex])];
 }
 
 /** By keys that hold when rows come and go. @param {ParentNode} root @returns {Map<string, HTMLElement>} */
