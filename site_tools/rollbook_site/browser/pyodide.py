@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import re
 import subprocess
@@ -58,6 +59,7 @@ def pinned(title: str, packages: Sequence[str], sums: Mapping[str, str]) -> File
 
 def download(title: str, packages: Sequence[str], sums: Mapping[str, str]) -> Files:
     """The only step of a build that uses the network."""
+    logging.getLogger("mkdocs.plugins.rollbook").info(f"Fetching {title}. Only this build waits for it.")
     with TemporaryDirectory() as name:
         folder = Path(name)
         done = deno(folder, "cache", *packages)
