@@ -1,4 +1,4 @@
-"""Every stated limit. Each is above what real games use, and the manual lists them."""
+"""Every stated limit. The manual lists them."""
 
 DICE = 1_000
 """Dice in one roll, or cards in one draw."""
