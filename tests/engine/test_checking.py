@@ -23,7 +23,7 @@ from rollbook.exact.lowering import expressions
 from rollbook.exact.reductions import lists
 from rollbook.rolling.sampling import Sampler
 
-CLOCKS = (time,)
+CLOCKS, NOISE = (time,), os.urandom
 
 
 def d(dice, sides):
@@ -132,6 +132,15 @@ def test_an_error_too_rare_to_roll_is_shown_on_the_authors_own_function():
 def test_chance_from_outside_the_dice_is_refused_however_seldom_it_tells(function, how):
     with pytest.raises(RollbookError, match=r"test_checking.py, line \d+: .*must give the same result"):
         getattr(rule(function), how)()
+
+
+@pytest.mark.parametrize(
+    "other",
+    [lambda: statistics.NormalDist().samples(1)[0] > 0, lambda: NOISE(1)[0], lambda: datetime.now().second],
+)
+def test_chance_from_outside_is_refused_on_a_way_that_the_check_never_rolls(other):
+    with pytest.raises(RollbookError, match=r"test_checking.py, line \d+: .*must give the same result"):
+        rule(lambda dice: other() if d(dice, 1000) == d(dice, 100) == d(dice, 100) == 1 else 0).odds()
 
 
 def test_what_the_collector_calls_is_not_taken_for_the_rule():

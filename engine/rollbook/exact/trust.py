@@ -47,7 +47,8 @@ def checked_odds(sampler: Sampler, subject: Subject, count: int) -> tuple[Odds[A
             rolls = Rolls(sampler, count)
         if not rule.aim:
             roll(memory, _AT_FIRST)
-        odds, summary = memory.odds(rule, args, kwargs)
+        with sampler.without_other_chance(memory.world.names):  # It may be on a way that no roll takes.
+            odds, summary = memory.odds(rule, args, kwargs)
         if memory.trial.read_at:
             _compare_orders(sampler, memory, odds)
         roll(memory)

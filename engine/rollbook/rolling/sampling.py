@@ -4,8 +4,8 @@ import gc
 import inspect
 import random
 import sys
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from types import FrameType
 from typing import Any
@@ -76,10 +76,14 @@ class Sampler:
             raise explain(RollbookError(f"The same dice gave two results. {REPEATABLE}"), place=self.place)
 
     @contextmanager
-    def without_other_chance(self) -> Iterator[None]:
-        """Whatever uses Python's own generator leaves its mark on that."""
+    def without_other_chance(self, names: Iterable[str] = ()) -> Iterator[None]:
+        """Whatever uses Python's own generator leaves its mark on that.
+
+        To watch every call is slow, so it is done only if the rule has `names` like the clock's.
+        """
         before = random.getstate()
-        yield
+        with nullcontext() if (_CLOCK | _CHANCE).isdisjoint(names) else _watching_calls():
+            yield
         if random.getstate() != before:
             raise explain(
                 RollbookError(f"This rule uses random, or calls what does. {REPEATABLE}"), place=self.place

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from functools import cache, partial
-from types import CellType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from types import BuiltinFunctionType, CellType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
 from rollbook.core.errors import REPEATABLE, Place, RollbookError, explain, is_authors
@@ -102,6 +102,8 @@ class World:
             return self._home(value)
         if isinstance(value, Rule):
             return [value.function, value.aim]
+        if kind is BuiltinFunctionType:
+            self.names.add(value.__name__)
         if kind is MethodType:
             return [value.__func__, value.__self__]
         if kind is partial:
