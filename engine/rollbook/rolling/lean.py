@@ -33,6 +33,7 @@ _KEPT = 20_000
 _BATCH = 256
 _STREAMS = 200
 _DICE = (int, list, tuple)
+_NAME = frozenset(["name"])
 _ONE = 1
 """Tested with `is`, so that `1.0` goes the long way, and is told what is wrong."""
 
@@ -68,9 +69,9 @@ class _Ready(Roll):
     def total(self, score: Callable[[Any], int] | None = None) -> int:
         if score is not None:
             return Roll.total(self, score)
-        if (total := self._total) is None:
-            total = self._total = Roll.total(self)
-        return total
+        if self._total is None:
+            self._total = Roll.total(self)
+        return self._total
 
     def faces(self) -> Hand:
         return self._faces
@@ -127,35 +128,14 @@ class LeanDice(Thrown):
             if self.stopped:  # It may have been raised inside a stream, which ends that.
                 self.stopped, self._singles, self._streams = None, {}, {}
 
-    def roll(
-        self,
-        count: int,
-        die: Any,
-        _spare: Any = None,  # Defaults that are only for keywords are far slower.
-        name: str = "",
-        explode: Any = None,
-        compound: Any = None,
-        reroll: Any = None,
-        reroll_once: Any = None,
-    ) -> Roll:
-        if (
-            explode is not None
-            or compound is not None
-            or reroll is not None
-            or reroll_once is not None
-            or _spare
-        ):
-            return super().roll(
-                count,
-                die,
-                *[_spare] if _spare else [],
-                explode=explode,
-                compound=compound,
-                reroll=reroll,
-                reroll_once=reroll_once,
-            )
-        if count is _ONE and type(die) is int and die in self._singles:
-            return next(self._singles[die])
+    def roll(self, count: int, die: Any, **options: Any) -> Roll:
+        if options and not _NAME.issuperset(options):
+            return super().roll(count, die, **options)
+        if count is _ONE and type(die) is int:
+            try:
+                return next(self._singles[die])
+            except KeyError:
+                pass
         kind = type(faces := die.faces if type(die) is NamedDie else die)
         if type(count) is not int or kind not in _DICE or self._has_aim:
             return super().roll(count, die)
@@ -169,6 +149,8 @@ class LeanDice(Thrown):
         if kind is int and count == 1:
             self._singles[faces] = known[0]
         return next(known[0])
+
+    roll.__qualname__ = "Dice.roll"  # For the error when it is given too much.
 
     def _stream(self, count: int, die: Die) -> Iterator[Roll]:
         def batches() -> Iterator[Iterable[Roll]]:

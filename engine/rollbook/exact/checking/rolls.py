@@ -24,11 +24,10 @@ _UNFINISHED = 3
 class _Logging(LeanDice):
     thrown: list[Roll]
 
-    def roll(self, count: int, die: Any, *spare: Any, **options: Any) -> Roll:
-        if spare or options:
-            self.thrown.append(roll := LeanDice.roll(self, count, die, *spare, **options))
-        else:  # A call that spreads nothing is far quicker.
-            self.thrown.append(roll := LeanDice.roll(self, count, die))
+    def roll(self, count: int, die: Any, **options: Any) -> Roll:
+        # A call that spreads nothing is far quicker.
+        roll = LeanDice.roll(self, count, die, **options) if options else LeanDice.roll(self, count, die)
+        self.thrown.append(roll)
         return roll
 
 
