@@ -25,6 +25,12 @@ def appended(dice):
 
 
 @rule
+def listed_and_counted(dice):
+    rolls = [dice.roll(1, 10).total() for _ in range(12)]
+    return sum(each >= 8 for each in rolls)
+
+
+@rule
 def sorted_and_kept(dice):
     rolls = [dice.roll(1, 10).total() for _ in range(8)]
     rolls.sort()
@@ -175,6 +181,7 @@ MEANS = {
     fireball: 28.0,
     successes: 3.6,
     appended: 2.3333333333,
+    listed_and_counted: 12 * 3 / 10,
     sorted_and_kept: 24.76666005,
     best_of_six: 15.6618862724,
     six_modifiers: 5.2407407407,

@@ -115,9 +115,9 @@ class Builder:
         return type(node) is ast.Constant
 
     def is_hidden(self, variable: str) -> bool:
-        """Whether no inner function can see it."""
+        """Whether no inner function can see it. A generator is handed what it loops over, not the variable."""
         inner = (each for each in self._nodes if type(each) in SCOPES - COMPREHENSIONS | {ast.GeneratorExp})
-        return variable not in {each.name for each in mentions(inner)}
+        return variable not in {each.name for each in mentions(inner) if each.inside}
 
     def emit(self, statement: ast.stmt) -> None:
         is_placed = hasattr(statement, "lineno")
