@@ -115,7 +115,7 @@ class Builder:
         return type(node) is ast.Constant
 
     def is_hidden(self, variable: str) -> bool:
-        """Whether no inner function can see it. A generator is handed what it loops over, not the variable."""
+        """Whether no inner function can see it. What a generator loops over is only handed to it."""
         inner = (each for each in self._nodes if type(each) in SCOPES - COMPREHENSIONS | {ast.GeneratorExp})
         return variable not in {each.name for each in mentions(inner) if each.inside}
 
