@@ -1,6 +1,7 @@
 """Finds a Chrome or Chromium for the browser tests. Run as a script, it installs one if there is none."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,11 +21,20 @@ def find(chromium: BrowserType) -> str | None:
         return shutil.which(chromium.executable_path)
 
 
-def launch(playwright: Playwright) -> Browser:
+def launch(playwright: Playwright, *flags: str) -> Browser:
     path = find(playwright.chromium)
     if path is None:
         raise RuntimeError(f"No Chrome or Chromium found. To install one, run: python {Path(__file__)}")
-    return playwright.chromium.launch(executable_path=path)
+    return playwright.chromium.launch(executable_path=path, args=flags)
+
+
+def launch_lean(playwright: Playwright) -> Browser:
+    """Without half of the work of a short visit: the address bar's own pages, and optimising Python's wasm."""
+    with launch(playwright) as usual:  # The flag replaces Playwright's own list, so it must repeat that.
+        command = usual.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
+    unused = re.findall(r"--disable-features=(\S+)", command)
+    unused += ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"]
+    return launch(playwright, f"--disable-features={','.join(unused)}", "--js-flags=--liftoff-only")
 
 
 def install() -> bool:

@@ -21,12 +21,11 @@ from playwright.sync_api import (
 
 from browser import game
 from browser.books import build, publish
-from browser.chromium import launch
+from browser.chromium import launch_lean
 from browser.server import Server
 from browser.waiting import visit_until_saved
 
 ROOT = Path(__file__).parents[2]
-SHARED_BOOKS = ("game_url", "sheets_url")
 
 # Python takes a while to start on a busy machine.
 expect.set_options(timeout=30_000)
@@ -40,7 +39,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture(scope="session")
 def browser() -> Iterator[Browser]:
-    with sync_playwright() as playwright, launch(playwright) as chromium:
+    with sync_playwright() as playwright, launch_lean(playwright) as chromium:
         yield chromium
 
 
@@ -57,31 +56,53 @@ def problems() -> list[str]:
     return []
 
 
-@pytest.fixture(scope="session")
-def regular(browser: Browser) -> Iterator[BrowserContext]:
+class Regular:
     """One visitor to the books that many tests share. Python starts far sooner on a later visit."""
-    with browser.new_context(service_workers="block") as context:
-        yield context
+
+    def __init__(self, context: BrowserContext, folders: pytest.TempPathFactory, servers: ExitStack) -> None:
+        self.context, self._folders, self._servers = context, folders, servers
+        self._blank, self._origins = context.new_page(), []
+
+    def book(
+        self, pages: dict[str, str], rules: dict[str, str], settings: str = "", first: str = ""
+    ) -> Server:
+        """Build and serve a book, and visit its `first` page, which must have a widget."""
+        folder = self._folders.mktemp("book")
+        server = self._servers.enter_context(Server(folder / "site", "/tiny/"))
+        publish(folder, server.url, pages, rules, settings)
+        visit_until_saved(self.context, server.url + first)
+        self._origins.append(server.url.removesuffix(server.prefix))
+        return server
+
+    def forget(self) -> None:
+        session = self.context.new_cdp_session(self._blank)
+        for origin in self._origins:
+            session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "local_storage"})
+        session.detach()
+
+    def leave(self) -> None:
+        for tab in self.context.pages:
+            if tab is not self._blank:
+                tab.close()
+
+
+@pytest.fixture(scope="session")
+def regular(browser: Browser, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Regular]:
+    with ExitStack() as servers, browser.new_context(service_workers="block") as context:
+        yield Regular(context, tmp_path_factory, servers)
 
 
 @pytest.fixture
 def visitor(browser: Browser, request: pytest.FixtureRequest) -> Iterator[BrowserContext]:
     """A reader with nothing in local storage, who has been here before if the book is a shared one."""
-    books = [request.getfixturevalue(name) for name in SHARED_BOOKS if name in request.fixturenames]
-    if not books or request.node.get_closest_marker("first_visit"):
+    if "regular" not in request.fixturenames or request.node.get_closest_marker("first_visit"):
         with browser.new_context(service_workers="block") as context:
             yield context
         return
-    context = request.getfixturevalue("regular")
-    yield context
-    last = context.new_page()
-    for tab in context.pages:
-        if tab is not last:
-            tab.close()
-    for url in books:
-        last.goto(f"{url}sitemap.xml")
-        last.evaluate("localStorage.clear()")
-    last.close()
+    regular = request.getfixturevalue("regular")
+    regular.forget()
+    yield regular.context
+    regular.leave()
 
 
 @pytest.fixture
@@ -128,13 +149,9 @@ def book_url(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
 
 
 @pytest.fixture(scope="session")
-def game_url(tmp_path_factory: pytest.TempPathFactory, regular: BrowserContext) -> Iterator[str]:
+def game_url(regular: Regular) -> str:
     """A small book with one of each widget."""
-    book = tmp_path_factory.mktemp("game")
-    with Server(book / "site", "/tiny/") as server:
-        publish(book, server.url, game.PAGES, {"game.py": game.RULES})
-        visit_until_saved(regular, server.url)
-        yield server.url
+    return regular.book(game.PAGES, {"game.py": game.RULES}).url
 
 
 @pytest.fixture

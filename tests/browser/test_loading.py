@@ -3,8 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser.books import publish
-from browser.server import Server
 from browser.waiting import SNAPSHOT_IS_SAVED, until
 from rollbook.core import limits
 from rollbook_site.browser import scripts
@@ -63,11 +61,8 @@ HELPERS = """async (url) => {
 
 
 @pytest.fixture(scope="module")
-def book(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("loading")
-    with Server(folder / "site", "/game/") as server:
-        publish(folder, server.url, PAGES, {"game.py": RULES})
-        yield server
+def book(regular):
+    return regular.book(PAGES, {"game.py": RULES}, first="play/")
 
 
 @pytest.fixture
@@ -83,6 +78,7 @@ def runtime_files(server):
     return {path.split("/")[-1].split(".")[0] for path in server.requested if "/rollbook/python/" in path}
 
 
+@pytest.mark.first_visit
 def test_a_page_with_no_widget_fetches_no_runtime_until_a_link_leads_to_one(tab, book):
     tab.wait_for_load_state("networkidle")
     assert not runtime_files(book)
@@ -92,6 +88,7 @@ def test_a_page_with_no_widget_fetches_no_runtime_until_a_link_leads_to_one(tab,
     assert tab.evaluate("current.phase") != "idle"
 
 
+@pytest.mark.first_visit
 def test_the_first_roll_needs_neither_the_odds_engine_nor_rare_modules(page, book):
     page.route("**/{later,extras}.*", lambda route: None)
     page.goto(f"{book.url}play/")
@@ -99,6 +96,7 @@ def test_the_first_roll_needs_neither_the_odds_engine_nor_rare_modules(page, boo
     expect(page.locator(".rb-result")).to_be_visible()
 
 
+@pytest.mark.first_visit
 def test_rollers_work_with_a_wrong_site_url(page, book, serve):
     page.goto(serve(book.directory, "/somewhere/else/") + "play/")
     page.get_by_role("button", name="Roll", exact=True).click()
@@ -115,6 +113,7 @@ def test_rolls_go_first_and_a_lane_keeps_only_its_newest(tab):
     assert order == [None, 3, 4, 2]
 
 
+@pytest.mark.first_visit
 def test_loading_reports_its_progress(tab):
     seen = tab.evaluate("""async () => {
       const seen = [];
@@ -137,6 +136,7 @@ def test_only_the_widget_that_is_waiting_shows_that_it_is(page, book):
     assert other.locator("[data-loader]").inner_text() == ""
 
 
+@pytest.mark.first_visit
 def test_a_later_visit_downloads_nothing_heavy_and_rolls_the_same(tab, book):
     first = tab.evaluate("Promise.all([roll('luck'), roll('rare')])")
     until(tab, SNAPSHOT_IS_SAVED)
@@ -160,6 +160,7 @@ def test_memory_is_whole_again_after_it_is_saved_without_its_zeros(tab):
     )
 
 
+@pytest.mark.first_visit
 def test_a_damaged_snapshot_is_gone_after_a_retry(tab, book):
     tab.evaluate("roll('echo')")
     until(tab, SNAPSHOT_IS_SAVED)
@@ -181,6 +182,7 @@ def test_a_slow_request_gives_way_to_a_newer_one_on_its_lane(tab):
     assert tab.evaluate("Promise.all([slow, roll('echo', { number: 1 }, window)])") == [None, 1]
 
 
+@pytest.mark.first_visit
 def test_a_runaway_gives_way_to_a_roll_then_runs_until_its_limit(page, book):
     page.clock.install()  # Before the theme starts timers of its own, which a false clock could not cancel.
     page.goto(book.url)
@@ -208,6 +210,7 @@ def test_the_deepest_calls_that_odds_always_follow_fit_the_browsers_stack(tab):
 
 
 @pytest.mark.parametrize("file", ["worker.js", "wasm.*", "glue.*", "extras.*"])
+@pytest.mark.first_visit
 def test_a_request_outlasts_a_failed_download(tab, problems, file):
     tab.route(f"**/{file}", lambda route: route.abort())
     tab.evaluate("window.pending = roll('rare'), null")
@@ -218,6 +221,7 @@ def test_a_request_outlasts_a_failed_download(tab, problems, file):
     problems.clear()
 
 
+@pytest.mark.first_visit
 def test_each_download_that_is_cut_short_once_is_fetched_again(tab, book, problems):
     book.cut_off = {path.name: 1 for path in book.directory.glob("assets/rollbook/python/*")}
     request = {"ask": "odds", "rule": "rare", "inputs": {}, "form": "json"}
@@ -234,6 +238,7 @@ def test_a_set_has_one_order_for_every_reader(tab, book, browser):
         assert other.evaluate("roll('names')") == tab.evaluate("roll('names')")
 
 
+@pytest.mark.first_visit
 def test_a_download_that_is_always_cut_short_fails(tab, book):
     [wasm] = book.directory.rglob("wasm.*")
     tab.route("**/wasm.*", lambda route: route.fulfill(body=wasm.read_bytes()[:100_000]))

@@ -6,9 +6,6 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from browser.books import publish
-from browser.server import Server
-
 RULES = '''\
 from rollbook import Dice, rule
 
@@ -28,11 +25,8 @@ EASIER = RULES.replace("TARGET = 5", "TARGET = 4")
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    book = tmp_path_factory.mktemp("playground")
-    with Server(book / "site", "/tiny/") as server:
-        publish(book, server.url, PAGES, {"game.py": RULES})
-        yield server
+def server(regular):
+    return regular.book(PAGES, {"game.py": RULES}, first="plain/")
 
 
 class Reader:
@@ -121,6 +115,7 @@ def test_code_from_a_link_waits_for_the_reader(page, server):
     assert "TARGET = 4" not in page.evaluate("JSON.stringify(localStorage)")
 
 
+@pytest.mark.first_visit
 def test_only_a_page_with_a_playground_loads_the_editor(page, server):
     server.requested.clear()
     page.goto(f"{server.url}plain/")

@@ -3,8 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser.books import publish
-from browser.server import Server
 from browser.waiting import SNAPSHOT_IS_SAVED, until
 from rollbook.core.errors import DISAGREEMENT
 
@@ -45,11 +43,8 @@ HEADLINES = """() => {
 
 
 @pytest.fixture(scope="module")
-def book(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("slow")
-    with Server(folder / "site") as server:
-        publish(folder, server.url, PAGES, {"game.py": RULES})
-        yield server.url
+def book(regular):
+    return regular.book(PAGES, {"game.py": RULES}).url
 
 
 def start(page, url, effort):
@@ -69,6 +64,7 @@ def test_an_estimate_is_marked_and_then_replaced_by_exact_odds(page, book):
     assert "Estimated" not in odds.inner_text()
 
 
+@pytest.mark.first_visit
 def test_a_roll_does_not_wait_and_odds_that_run_out_of_time_end_as_a_full_estimate(page, book):
     page.clock.install()
     headline, odds = start(page, book, FOR_EVER)

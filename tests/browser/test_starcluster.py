@@ -5,19 +5,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from browser.books import publish
-from browser.server import Server
-
 CHAPTER = Path(__file__).parents[2] / "docs/starcluster"
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    book = tmp_path_factory.mktemp("starcluster")
+def url(regular):
     names = ("index.md", "sheet.md", "tasks.md", "fights.md", "compare.md")
-    with Server(book / "site", "/tiny/") as server:
-        publish(book, server.url, {name: (CHAPTER / name).read_text("utf-8") for name in names}, {})
-        yield server.url
+    return regular.book({name: (CHAPTER / name).read_text("utf-8") for name in names}, {}, first="sheet/").url
 
 
 def make_ada(page, url):

@@ -3,9 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser.books import publish
-from browser.server import Server
-
 WILDS = """# Wilds
 
 | d6 + Luck | Meeting |
@@ -93,12 +90,9 @@ def delve(dice):
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    book = tmp_path_factory.mktemp("tables")
+def url(regular):
     pages = {"index.md": WILDS, "north/town.md": TOWN, "prose.md": PROSE, "beasts.md": BEASTS, "old.md": OLD}
-    with Server(book / "site", "/tiny/") as server:
-        publish(book, server.url, pages, RULES, "extra: {rollbook: {dice_in_prose: true}}")
-        yield server.url
+    return regular.book(pages, RULES, "extra: {rollbook: {dice_in_prose: true}}").url
 
 
 def throw(table, faces):

@@ -2,22 +2,15 @@
 
 import pytest
 
-from browser.books import publish
-from browser.server import Server
 from browser.sheet import ranger
 from browser.sheet.player import DOCS, PAGES, Player
-from browser.waiting import visit_until_saved
 
 
 @pytest.fixture(scope="session")
-def sheets_url(tmp_path_factory, regular):
-    book = tmp_path_factory.mktemp("sheets")
-    with Server(book / "site", "/tiny/") as server:
-        fen = ("fen_runners.py", "knacks.csv", "kit.csv")
-        rules = {name: (DOCS / "cookbook/rules" / name).read_text("utf-8") for name in fen}
-        publish(book, server.url, PAGES, rules | {"ranger.py": ranger.RULES})
-        visit_until_saved(regular, f"{server.url}trek/")
-        yield server.url
+def sheets_url(regular):
+    fen = ("fen_runners.py", "knacks.csv", "kit.csv")
+    rules = {name: (DOCS / "cookbook/rules" / name).read_text("utf-8") for name in fen}
+    return regular.book(PAGES, rules | {"ranger.py": ranger.RULES}, first="trek/").url
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ LINK = "\n\n[Look it up](index.md)\n"
 PAGES = {
     "index.md": "# The rules\n",
     "trek.md": fence("trek/sheet.md", "sheet") + LINK,
+    "trek-roll.md": fence("trek/roll.md", "roller"),
     "starcluster.md": fence("starcluster/sheet.md", "sheet") + LINK,
     "ranger.md": "```sheet\nsheet: ranger\n```" + LINK,
     "fen.md": fence("cookbook/sheet.md", "sheet"),

@@ -1,37 +1,18 @@
 """Trek to the Stars, played in the browser."""
 
-import re
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import Locator, Page, expect
 
-from browser.books import publish
-from browser.server import Server
-
-CHAPTER = Path(__file__).parents[2] / "docs" / "trek"
 MOST_TABS = 120
-
-
-@pytest.fixture(scope="module")
-def chapter(tmp_path_factory):
-    """The chapter's own sheet and roller, without the wait for the whole book."""
-    book = tmp_path_factory.mktemp("trek")
-    pages = {
-        f"{name}.md": re.search(rf"(?s)```{fence}\n.*?```", (CHAPTER / f"{name}.md").read_text("utf-8"))[0]
-        for name, fence in (("sheet", "sheet"), ("roll", "roller"))
-    }
-    with Server(book / "site", "/trek/") as server:
-        publish(book, server.url, pages, {})
-        yield server.url
 
 
 class Player:
     """Plays the sheet with the keyboard alone."""
 
     def __init__(self, page: Page, url: str):
-        page.goto(f"{url}sheet/")
+        page.goto(f"{url}trek/")
         self.page, self.keys = page, page.keyboard
         self.sheet = page.locator("rollbook-sheet")
         self.card = self.sheet.locator("[data-part=card]")
@@ -103,8 +84,8 @@ class Player:
         )
 
 
-def test_a_whole_scene_by_keyboard(page, chapter):
-    ash = Player(page, chapter)
+def test_a_whole_scene_by_keyboard(page, sheets_url):
+    ash = Player(page, sheets_url)
     ash.has(points=3, stress=0)
 
     # Two dice miss 9 in 26 throws of 36, and the best two of three miss it in 103 of 216.
@@ -165,8 +146,8 @@ def test_a_whole_scene_by_keyboard(page, chapter):
     ash.row("Science", 2, 6)
 
 
-def test_spending_after_the_roll(page, chapter):
-    ash = Player(page, chapter)
+def test_spending_after_the_roll(page, sheets_url):
+    ash = Player(page, sheets_url)
     ash.press(ash.sheet.get_by_text("Game settings"))
     ash.press(ash.sheet.locator("[name=spend_after]"), "Space")
     ash.play("attempt", "failure: total 5", "2 3", skill="Science", difficulty=9)
@@ -178,9 +159,9 @@ def test_spending_after_the_roll(page, chapter):
     ash.row("Science", 2, 2)
 
 
-def test_the_roller_follows_the_dice_that_are_tapped_and_gives_a_large_pools_odds(page, chapter):
-    page.goto(f"{chapter}roll/")
-    roller = page.locator("rollbook-roller")
+def test_the_roller_follows_the_dice_that_are_tapped_and_gives_a_large_pools_odds(page, sheets_url):
+    page.goto(f"{sheets_url}trek-roll/")
+    roller = page.locator("#roller-trek")
     outcome = roller.get_by_role("status")
     roller.locator("[data-dice]").fill("1 3 4 5")
     roller.get_by_role("button", name="Roll").click()
@@ -202,8 +183,8 @@ def test_the_roller_follows_the_dice_that_are_tapped_and_gives_a_large_pools_odd
     expect(shown).to_have_text([f"{float(chance):.2%}" for chance in counted])
 
 
-def test_a_refused_move_leaves_the_waiting_roll_to_be_picked_from(page, chapter):
-    page.goto(chapter + "sheet/")
+def test_a_refused_move_leaves_the_waiting_roll_to_be_picked_from(page, sheets_url):
+    page.goto(sheets_url + "trek/")
     page.get_by_role("button", name="Make the character").click()
     page.locator("[name=difficulty]").fill("9")
     page.locator("[data-dice]").fill("1 3 4 6")
@@ -218,8 +199,8 @@ def test_a_refused_move_leaves_the_waiting_roll_to_be_picked_from(page, chapter)
         expect(status).to_contain_text("You have chosen 1" if die == 1 else "total 10")
 
 
-def test_typing_over_a_selected_number_outlasts_a_redrawn_sheet(page, chapter):
-    ash = Player(page, chapter)
+def test_typing_over_a_selected_number_outlasts_a_redrawn_sheet(page, sheets_url):
+    ash = Player(page, sheets_url)
     ash.tab_to(ash.form("attempt").locator("[name=difficulty]"))
     # A move ends with the caret in another's form, as it does when Python is slower than the player.
     ash.sheet.locator("form[data-move=new-scene]").evaluate("form => form.requestSubmit()")
@@ -228,8 +209,8 @@ def test_typing_over_a_selected_number_outlasts_a_redrawn_sheet(page, chapter):
     expect(ash.sheet.locator("[name=difficulty]")).to_have_value("12")
 
 
-def test_a_press_that_spans_a_redrawn_sheet_counts(page, chapter):
-    ash = Player(page, chapter)
+def test_a_press_that_spans_a_redrawn_sheet_counts(page, sheets_url):
+    ash = Player(page, sheets_url)
     ash.tab_to(ash.form("attempt").locator("[type=submit]"))
     ash.keys.down("Space")
     ash.sheet.locator("form[data-move=new-scene]").evaluate("form => form.requestSubmit()")
@@ -238,8 +219,8 @@ def test_a_press_that_spans_a_redrawn_sheet_counts(page, chapter):
     expect(ash.outcome).to_contain_text("total")
 
 
-def test_what_is_typed_for_the_next_move_is_not_cleared_by_the_last(page, chapter):
-    ash = Player(page, chapter)
+def test_what_is_typed_for_the_next_move_is_not_cleared_by_the_last(page, sheets_url):
+    ash = Player(page, sheets_url)
     ash.form("attempt").evaluate("""form => {
         form.extra_dice.value = 1;
         form.requestSubmit();
