@@ -28,13 +28,13 @@ def launch(playwright: Playwright, *flags: str) -> Browser:
     return playwright.chromium.launch(executable_path=path, args=flags)
 
 
-def launch_lean(playwright: Playwright) -> Browser:
-    """Without half of the work of a short visit: the address bar's own pages, and optimising Python's wasm."""
+def launch_lean(playwright: Playwright, *flags: str) -> Browser:
+    """Without the address bar's own pages, which each window would load, or a spare process."""
     with launch(playwright) as usual:  # The flag replaces Playwright's own list, so it must repeat that.
         command = usual.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
     unused = re.findall(r"--disable-features=(\S+)", command)
     unused += ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"]
-    return launch(playwright, f"--disable-features={','.join(unused)}", "--js-flags=--liftoff-only")
+    return launch(playwright, f"--disable-features={','.join(unused)}", *flags)
 
 
 def install() -> bool:

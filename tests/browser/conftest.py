@@ -14,6 +14,7 @@ from playwright.sync_api import (
     BrowserContext,
     ConsoleMessage,
     Page,
+    Playwright,
     Request,
     expect,
     sync_playwright,
@@ -35,11 +36,19 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "first_visit: the reader has downloaded nothing, even of a shared book"
     )
+    config.addinivalue_line("markers", "long_odds: a first visit, in a browser that optimises Python's wasm")
 
 
 @pytest.fixture(scope="session")
-def browser() -> Iterator[Browser]:
-    with sync_playwright() as playwright, launch_lean(playwright) as chromium:
+def driver() -> Iterator[Playwright]:
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(driver: Playwright) -> Iterator[Browser]:
+    """It does not optimise Python's wasm, which would be a third of the work of a short visit."""
+    with launch_lean(driver, "--js-flags=--liftoff-only") as chromium:
         yield chromium
 
 
@@ -93,8 +102,12 @@ def regular(browser: Browser, tmp_path_factory: pytest.TempPathFactory) -> Itera
 
 
 @pytest.fixture
-def visitor(browser: Browser, request: pytest.FixtureRequest) -> Iterator[BrowserContext]:
+def visitor(driver: Playwright, browser: Browser, request: pytest.FixtureRequest) -> Iterator[BrowserContext]:
     """A reader with nothing in local storage, who has been here before if the book is a shared one."""
+    if request.node.get_closest_marker("long_odds"):
+        with launch_lean(driver) as usual:
+            yield usual.new_context(service_workers="block")
+        return
     if "regular" not in request.fixturenames or request.node.get_closest_marker("first_visit"):
         with browser.new_context(service_workers="block") as context:
             yield context

@@ -78,12 +78,17 @@ def axe(tmp_path_factory):
 
 
 def violations(page):
+    """In each of the two themes. They differ only in colour."""
     found = page.evaluate(
         """async (tags) => {
             if (!document.querySelector(".rb, rollbook-dice")) return [];
-            const options = { runOnly: tags, resultTypes: ["violations"] };
-            const { violations } = await axe.run(".rb, rollbook-dice", options);
-            return violations.map(({ id, nodes }) => [id, nodes[0].html.slice(0, 200), nodes[0].failureSummary]);
+            const found = [];
+            for (const [scheme, runOnly] of [["slate", ["color-contrast", "link-in-text-block"]], ["default", tags]]) {
+                document.body.dataset.mdColorScheme = scheme;
+                const { violations } = await axe.run(".rb, rollbook-dice", { runOnly, resultTypes: ["violations"] });
+                found.push(...violations.map(({ id, nodes: [node] }) => [scheme, id, node.html.slice(0, 200), node.failureSummary]));
+            }
+            return found;
         }""",
         WCAG,
     )
@@ -128,11 +133,8 @@ def test_every_page_fits_a_phone_and_meets_wcag_in_both_themes(page, book_url, a
                 .map((box) => box.outerHTML.slice(0, 80))"""
         )
         faults[path, "sideways"] = sideways
-        for scheme in (
-            () if path == "table/print" else ("default", "slate")
-        ):  # Its tables are the other pages'.
-            page.evaluate("scheme => document.body.dataset.mdColorScheme = scheme", scheme)
-            faults[path, scheme] = violations(page)
+        if path != "table/print":  # Its tables are the other pages'.
+            faults[path, "WCAG"] = violations(page)
     assert not {place: fault for place, fault in faults.items() if fault}
 
 
@@ -145,9 +147,7 @@ def test_the_editor_the_share_panel_and_an_error_meet_wcag(page, book_url, axe):
     page.locator("[name=stress]").fill("9")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_role("status")).to_contain_text("at most 4")
-    for scheme in ("default", "slate"):
-        page.evaluate("scheme => document.body.dataset.mdColorScheme = scheme", scheme)
-        assert not violations(page)
+    assert not violations(page)
 
 
 def test_the_whole_book_prints_with_tables_and_blank_sheets_and_no_controls(page, book_url):

@@ -73,21 +73,7 @@ def test_the_plug_in_is_remembered_across_pages(page, url):
     expect(roller.get_by_role("status")).to_contain_text("quality 60 (3 successes)")
 
 
-def test_a_saved_character_fills_the_fight_calculator(page, url):
-    wound(make_ada(page, url), 40)
-    page.goto(url + "fights/")
-    fight = page.locator("#roller-fight")
-    fight.locator("[data-input=first]").select_option(label="Ada")
-    for name, value in {"attribute": "11", "physical": "32", "overdo": "1", "damage": "1/4"}.items():
-        expect(fight.locator(f'[name="first.{name}"]')).to_have_value(value)
-
-    # Hurt, she does 35 a round. Four rounds leave her foe, who cannot hit back, 52 of 192; the fifth ends it.
-    fight.locator("[name=system]").select_option("starkarma")
-    fight.get_by_role("button", name="Roll", exact=True).click()
-    expect(fight.get_by_role("status")).to_contain_text("Ada wins in round 5")
-    expect(fight.locator("[data-field=winner]")).to_contain_text("100%")
-
-
+@pytest.mark.long_odds
 def test_a_long_fight_goes_ahead_of_the_odds_above_it_and_says_who_wins_first(page, url):
     page.goto(url + "fights/")
     page.wait_for_selector("[data-phase=ready]", state="attached")

@@ -92,7 +92,7 @@ def delve(dice):
 @pytest.fixture(scope="module")
 def url(regular):
     pages = {"index.md": WILDS, "north/town.md": TOWN, "prose.md": PROSE, "beasts.md": BEASTS, "old.md": OLD}
-    return regular.book(pages, RULES, "extra: {rollbook: {dice_in_prose: true}}").url
+    return regular.book(pages, RULES, "extra: {rollbook: {dice_in_prose: true}}", "beasts/").url
 
 
 def throw(table, faces):

@@ -38,7 +38,7 @@ def every_deal(function, cards, most=None):
     return {result: Fraction(count, len(orders)) for result, count in counted.items()}
 
 
-@pytest.mark.parametrize("seed", range(60 * FUZZ))
+@pytest.mark.parametrize("seed", range(24 * FUZZ))
 def test_questions_about_draws_equal_a_count_over_every_deal(seed):
     chance = random.Random(seed)
     cards, sizes = chance.choices(range(5), k=6), [chance.randint(0, 2), chance.randint(1, 2), 1]

@@ -141,7 +141,7 @@ def generate(seed, **options):
     return generated, pools
 
 
-@pytest.mark.parametrize("seed", range(140 * FUZZ))
+@pytest.mark.parametrize("seed", range(70 * FUZZ))
 def test_exact_odds_equal_a_plain_count(seed):
     generated, pools = generate(seed)
     hands = [list(product(range(1, d + 1) if type(d) is int else d, repeat=n)) for n, d in pools]

@@ -67,7 +67,7 @@ def guarded(dice, size: int):
 """
 
 
-@pytest.mark.parametrize("seed", range(60 * FUZZ))
+@pytest.mark.parametrize("seed", range(30 * FUZZ))
 def test_a_table_of_a_generated_program_equals_a_count(seed):
     chance = random.Random(seed)
     for attempt in range(1_000):

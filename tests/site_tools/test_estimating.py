@@ -30,9 +30,9 @@ def test_every_fence_that_takes_exact_takes_estimate(convert, fence):
 def test_a_command_says_why_only_if_it_tried_and_keeps_that_out_of_its_data(rollbook):
     asked = rollbook("odds", "2d6", "--chance", "result == 7", "--estimate").stdout
     assert ("Estimated from" in asked, "Why" in asked) == (True, False)
-    assert "Why this is an estimate: " in rollbook("odds", "1000d100", "--mean").stdout
-    done = rollbook("odds", "1000d100", "--mean", "--json")
-    assert json.loads(done.stdout)[0]["mean"] == pytest.approx(50_500, abs=50)
+    assert "Why this is an estimate: " in rollbook("odds", "30d10000", "--mean").stdout
+    done = rollbook("odds", "30d10000", "--mean", "--json")
+    assert json.loads(done.stdout)[0]["mean"] == pytest.approx(150_015, abs=800)
     assert "Why this is an estimate: " in done.stderr
 
 

@@ -156,7 +156,7 @@ def test_data_behind_a_link_counts(book):
 
 
 def test_every_build_says_why_a_fence_is_an_estimate_and_no_page_does(book, caplog):
-    fence = "```odds\nrows: {rule: [1000d100, 999d100]}\nmean: result\n```\n"
+    fence = "```odds\nrows: {rule: [30d10000, 29d10000]}\nmean: result\n```\n"
     (book.root / "docs/big.md").write_text(fence + "\n" + fence.replace("mean:", "estimate: yes\nmean:"))
     caplog.set_level("INFO")
     for _ in range(2):

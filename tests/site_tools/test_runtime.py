@@ -93,8 +93,9 @@ def test_deno_trusts_the_systems_certificates(tmp_path, monkeypatch):
 
 
 def test_a_failure_in_pyodide_is_one_sentence():
+    quick_start = {"python_stdlib.zip": lzma.decompress(runtime().files["stdlib.bin"])}
     with pytest.raises(RollbookError, match=r"\A[^\n]*ZeroDivisionError[^\n]*\Z"):
-        pyodide.run("bad.py", {"bad.py": b"1 / 0"})
+        pyodide.run("bad.py", quick_start | {"bad.py": b"1 / 0"})
 
 
 def test_the_first_roll_waits_for_neither_the_exact_engine_nor_rare_modules():
@@ -108,18 +109,15 @@ def test_the_first_roll_waits_for_neither_the_exact_engine_nor_rare_modules():
     assert not {*shared.extras, *shared.later} & {*first, *shared.engine}
 
 
-def test_bytecode_made_afresh_is_the_same_and_names_no_folder(tmp_path, monkeypatch):
-    usual = runtime()
-    # Fetching and compressing again would only be slow: compressed files are found by their content.
-    kept = {
-        path.stem: cache.load(path.stem)
-        for kind in ("download", "xz")
-        for path in cache.folder().glob(f"{kind}-*")
-    }
-    monkeypatch.setenv("ROLLBOOK_CACHE", str(tmp_path))
-    for key, files in kept.items():
-        if files:
-            cache.store(key, files)
+def test_the_engine_made_afresh_is_the_same_and_no_bytecode_names_a_folder(monkeypatch):
+    usual, load = runtime(), cache.load
+
+    def unless_ours(key):
+        files = load(key)
+        is_ours = key.startswith("runtime-") or any(name.startswith("rollbook/") for name in files or ())
+        return None if is_ours else files
+
+    monkeypatch.setattr(cache, "load", unless_ours)
     assert runtime() == usual
     for content in (
         lzma.decompress(usual.files["stdlib.bin"]),

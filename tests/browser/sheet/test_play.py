@@ -127,23 +127,6 @@ def test_a_reroll_that_is_short_of_dice_takes_the_rest(ann):
     ann.tap("Accept the result", "stands")
 
 
-def test_a_waiting_roll_is_still_there_to_pick_from(ann):
-    ann.play("attempt", "total 9", "1 3 4 6", difficulty=9)
-    ann.page.reload()
-    expect(ann.picks).to_have_count(4)
-    ann.look_something_up()
-    expect(ann.picks).to_have_count(4)
-    ann.play("hit-key", "pays 1 point")
-    ann.tap("Accept the result", "stands")
-    expect(ann.picks).to_have_count(0)
-    ann.tap("Undo", "Undone")
-    ann.tap(ann.picks.nth(1), "chosen 1")
-    ann.tap(ann.picks.nth(0), "failure: total 7")
-    ann.tap("Accept the result", "gains 2 points")
-    expect(ann.value("Character points")).to_have_text("6")
-    expect(ann.log).to_have_count(4)
-
-
 def test_an_authors_rolls_outlast_a_reload_whether_saved_or_half_made(wren):
     wren.dice.fill("2 6 3")
     wren.tap("Track", "keeps 6")

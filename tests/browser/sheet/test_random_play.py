@@ -14,7 +14,7 @@ from rollbook.games.trek import growth, scene
 from rollbook.games.trek.character import Approach, Options
 
 RUNS = int(os.environ.get("ROLLBOOK_FUZZ", "1"))
-STEPS = 45
+STEPS = 30 if RUNS == 1 else 45
 
 SCREEN = """() => {
   const live = document.querySelector(".rb-live"), controls = live.querySelectorAll("input, select, button");

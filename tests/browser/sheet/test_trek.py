@@ -11,7 +11,10 @@ MOST_TABS = 120
 class Player:
     """Plays the sheet with the keyboard alone."""
 
-    def __init__(self, page: Page, url: str):
+    def __init__(self, page: Page, url: str, tabs: bool = False):
+        """With `tabs`, each control is reached by Tab the first time. That is slow, so otherwise it is jumped to."""
+        self.tabs, self.reached = tabs, set()
+        page.emulate_media(reduced_motion="reduce")
         page.goto(f"{url}trek/")
         self.page, self.keys = page, page.keyboard
         self.sheet = page.locator("rollbook-sheet")
@@ -21,6 +24,10 @@ class Player:
         self.play("enlist", "Ash joins the crew.")
 
     def tab_to(self, control: Locator):
+        if not self.tabs or str(control) in self.reached:
+            control.evaluate("control => (control.focus(), control.select?.())")
+            return
+        self.reached.add(str(control))
         for _ in range(MOST_TABS):
             key = control.evaluate(
                 """control => control === document.activeElement ? null
@@ -85,7 +92,7 @@ class Player:
 
 
 def test_a_whole_scene_by_keyboard(page, sheets_url):
-    ash = Player(page, sheets_url)
+    ash = Player(page, sheets_url, tabs=True)
     ash.has(points=3, stress=0)
 
     # Two dice miss 9 in 26 throws of 36, and the best two of three miss it in 103 of 216.

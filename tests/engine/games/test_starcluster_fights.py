@@ -165,7 +165,10 @@ def test_a_fight_that_cannot_end_is_an_answer(system):
     assert dict(fight.odds(**inputs)) == {rolled: 1}
     assert str(duel(SeededDice(1), system, modifier=-200)) == "nobody can win"
     assert str(hits_to_stun(SeededDice(1), system, modifier=-200)) == "never"
-    assert dict(hits_to_stun.odds(system=system, modifier=-200).of("hits")) == {"never": 1}
+
+
+def test_blows_that_do_nothing_never_stun():
+    assert dict(hits_to_stun.odds(system="starkarma", modifier=-200).of("hits")) == {"never": 1}
 
 
 def test_a_long_fight_still_has_a_winner():
