@@ -13,7 +13,7 @@ build: $(READY)
 
 test: lint
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 quick: lint
 	$(BIN)/pytest -n 2 tests/engine tests/test_layout.py --ignore tests/engine/compiler -k "not (hobby or fight or refused or generated)"

@@ -29,7 +29,7 @@ from browser.waiting import visit_until_saved
 ROOT = Path(__file__).parents[2]
 
 # Python takes a while to start on a busy machine.
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 def pytest_configure(config: pytest.Config) -> None:

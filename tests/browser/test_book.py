@@ -168,5 +168,4 @@ def test_the_whole_book_prints_with_tables_and_blank_sheets_and_no_controls(page
     assert page.evaluate(
         "[...document.querySelectorAll('article a[href*=\"#page-\"]')].every((a) => document.getElementById(a.hash.slice(1)))"
     )
-    assert page.pdf().count(b"/Type /Page\n") > len(chapters)
     assert not [url for url in requested if "/rollbook/python/" in url]

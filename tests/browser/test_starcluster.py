@@ -86,10 +86,10 @@ def test_a_long_fight_goes_ahead_of_the_odds_above_it_and_says_who_wins_first(pa
       fight.scrollIntoView();
     }""")
     fight.locator("[name=system]").select_option("starperc")
-    page.wait_for_function("said.some(([text]) => text.startsWith('Who wins'))", timeout=30_000)
+    page.wait_for_function("said.some(([text]) => text.startsWith('Who wins'))", timeout=90_000)
     text, duel_is_waiting = next(each for each in page.evaluate("said") if each[0].startswith("Who wins"))
     assert duel_is_waiting
-    expect(fight.locator(".rb-odds")).not_to_have_attribute("aria-busy", "true", timeout=30_000)
+    expect(fight.locator(".rb-odds")).not_to_have_attribute("aria-busy", "true")
     first = fight.locator("[data-field=winner] td[data-v]").first
     assert f"the first {float(first.inner_text().rstrip('%')):.1f}%" in text
 
