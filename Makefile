@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+QUICK := tests/engine tests/test_layout.py $(patsubst %,tests/site_tools/test_%.py,entries fences language prose table_reading)
 export NO_MKDOCS_2_WARNING := 1
 
 .PHONY: serve build test quick lint bench firefox webkit fuzz words
@@ -11,12 +12,13 @@ serve: $(READY)
 build: $(READY)
 	$(BIN)/mkdocs build --strict
 
+# A browser test often waits, so three workers keep two cores busy.
 test: lint
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/pytest -n 3 --dist worksteal
 
 quick: lint
-	$(BIN)/pytest -n 2 tests/engine tests/test_layout.py --ignore tests/engine/compiler -k "not (hobby or fight or refused or generated)"
+	$(BIN)/pytest -n 2 --dist worksteal $(QUICK) --ignore tests/engine/compiler -k "not (hobby or fights)"
 
 lint: $(READY)
 	$(BIN)/ruff check .
