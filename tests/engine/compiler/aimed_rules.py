@@ -350,3 +350,34 @@ def a_truth_that_is_asked_for_once(dice):
 def a_truth_that_only_some_pythons_ask_for_again(dice):
     mood = Fickle()
     return (mood and d(dice)) or d(dice), mood.asked
+
+
+TARGET = 2
+
+
+def _at_least(dice, target, moves):
+    rolls = [d(dice, 3) for _ in range(3)]
+    hits = sum(each >= target for each in rolls)
+    if moves:
+        target = d(dice, 3)
+    return hits, sum(each >= target for each in rolls), rolls.count(TARGET)
+
+
+def _over(dice, target):
+    rolls = []
+    for _ in range(3):
+        if (face := d(dice, 3)) > 1:
+            rolls.append(face)
+    if rolls:
+        return sum(each > target for each in rolls)
+    return -1 if rolls else -2
+
+
+@aimed
+def a_fold_that_mentions_an_input(dice):
+    return _over(dice, d(dice)), _over(dice, 2.5)
+
+
+@aimed
+def a_fold_whose_input_is_set_again(dice):
+    return _at_least(dice, 3, d(dice) > 1)

@@ -25,9 +25,9 @@ def appended(dice):
 
 
 @rule
-def listed_and_counted(dice):
+def listed_and_counted(dice, target: int = 8):
     rolls = [dice.roll(1, 10).total() for _ in range(12)]
-    return sum(each >= 8 for each in rolls)
+    return sum(each >= target for each in rolls) if rolls else 0
 
 
 @rule

@@ -9,6 +9,7 @@ from rollbook import exact, rule
 from rollbook.core import limits
 from rollbook.core.errors import TooBig
 from rollbook.core.remembering import remembering
+from rollbook.exact.budget import Budget
 
 CHECKS = checks()
 
@@ -32,6 +33,21 @@ def test_an_interruption_from_outside_is_not_taken_for_the_rules_error():
 
     with pytest.raises(pytest.fail.Exception):
         exact.odds(interrupted, {}, rolls=0)
+
+
+def _many(dice, count):
+    return [dice.roll(1, 6).total() for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    "function", [lambda dice: _many(dice, 10)[3], lambda dice: (_many(dice, 4) + _many(dice, 5))[3]]
+)
+def test_what_is_far_too_big_is_refused_on_a_small_part_of_the_budget(monkeypatch, function):
+    spent, spend = [], Budget.spend
+    monkeypatch.setattr(Budget, "spend", lambda *given: [spend(*given), spent.append(given[0].spent)])
+    with pytest.raises(TooBig):
+        rule(function).odds()
+    assert max(spent) < limits.BRANCHES / 4
 
 
 @rule

@@ -181,4 +181,4 @@ def asked_once(test: Any, is_kept: bool = False) -> Any:
             return changed(test, operand=asked_once(operand))
         case ast.IfExp(_, then, otherwise):
             return changed(test, body=asked_once(then, is_kept), orelse=asked_once(otherwise, is_kept))
-    return ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), test)) if is_kept else test
+    return ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), test)) if is_kept or type(test) is ast.Name else test

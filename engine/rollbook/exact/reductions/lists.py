@@ -17,9 +17,9 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from rollbook.core.cache import COUNTED
-from rollbook.core.values import Token
+from rollbook.core.values import Token, identity
 from rollbook.exact.lowering.building import Context
-from rollbook.exact.lowering.form import Block, Call, Form, Names, reached, uses
+from rollbook.exact.lowering.form import Block, Call, Form, Names, reached, uses, written_in
 from rollbook.exact.lowering.names import mentions
 from rollbook.exact.lowering.syntax import (
     assign,
@@ -65,13 +65,12 @@ class _Canonical(Token):
         if set(map(type, items)) not in _PLAIN or not {int, bool, str}.issuperset(map(type, others)):
             raise Restart(self._shortcut)
 
-    def like(self, items: list[Any]) -> list[Any]:
-        if (kinds := set(map(type, items))) not in _PLAIN:
-            raise Restart(self._shortcut)
+    def like(self, items: list[Any], *others: Any) -> list[Any]:
+        self.check(items, *others)
         if not self._folds or not items:
             return sorted(items)
         try:
-            key = self, len(items), *kinds, self._folds(items)
+            key: Any = self, len(items), type(items[0]), identity(others), self._folds(items, *others)
         except TypeError:  # The rule may never get as far as that fold.
             return sorted(items)
         return list(COUNTED.get(key) or COUNTED.keep(key, tuple(items), 1 + len(items) // 20))
@@ -93,6 +92,8 @@ class _List:
         self._variable, self._form, self._context, self._unsure = variable, form, context, unsure
         self._shortcut = Shortcut("lists", context.code, variable)
         self._bound = form.variables
+        self._steady = ({*form.given} - written_in(form.blocks())) | (context.home.keys() - self._bound)
+        """The inputs and globals that have one value throughout."""
         self._uses = {
             node: self._uses_in(node)
             for block in form.blocks()
@@ -122,8 +123,7 @@ class _List:
             later = list(self._after(block, at))
             found = [use for each in later for use in self._uses[each]]
             if all(use.sees < _Sees.ORDER for use in found):
-                canonical = self._form.constant(_Canonical(self._shortcut, self._folds(found)))
-                added[node] = assign(self._variable, method(canonical, "like", name(self._variable)))
+                added[node] = assign(self._variable, self._like(found))
                 checked.update(later)
         for block in blocks:
             code: list[Any] = []
@@ -170,12 +170,15 @@ class _List:
     def _is_builtin(self, function: str) -> bool:
         return function in self._context.builtins and function not in self._bound
 
-    def _folds(self, found: list[_Use]) -> Any:
-        if any(use.sees > _Sees.FOLD for use in found):
-            return None
-        readers: list[Any] = [copied(use.reader) for use in found if use.reader]
-        function = define("folds", parameters([self._variable]), [ast.Return(row(readers))])
-        return FunctionType(built([function], self._context.code, (), {})[0], {})
+    def _like(self, found: list[_Use]) -> ast.expr:
+        """The one list that stands for all that these uses cannot tell from it."""
+        given, folds = [self._variable], None
+        if all(use.sees <= _Sees.FOLD for use in found):
+            readers: list[Any] = [copied(use.reader) for use in found if use.reader]
+            given += sorted({each for reader in readers for each in self._others(reader)})
+            function = define("folds", parameters(given), [ast.Return(row(readers))])
+            folds = FunctionType(built([function], self._context.code, (), {})[0], {})
+        return method(self._form.constant(_Canonical(self._shortcut, folds)), "like", *map(name, given))
 
     def _uses_in(self, node: ast.AST) -> list[_Use]:
         if type(node) is ast.AugAssign and self._variable in uses(node).writes:
@@ -220,6 +223,10 @@ class _List:
                 items is node
             ):
                 return self._comprehension(outer, user.get(outer))
+            case ast.UnaryOp(ast.Not()), _:
+                return self._reading(above)
+            case ast.IfExp(test), _ if test is node:
+                return self._reading(ast.UnaryOp(ast.Not(), test))
             case ast.Subscript(value=items), _ if items is node:
                 return _Use(_Sees.ORDER)
         return _Use(_Sees.ITSELF)
@@ -233,11 +240,12 @@ class _List:
         return self._reading(consumer) if all(map(_is_arithmetic, parts)) else _Use(_Sees.ORDER)
 
     def _reading(self, reader: ast.AST, is_fold: bool = True) -> _Use:
-        """A fold is worked out ahead of time, so it must mention nothing else."""
+        """A fold is worked out ahead of time, so all else that it mentions must be steady."""
         if not self._unsure.isdisjoint(self._others(reader)):
             return _Use(_Sees.ORDER)
         is_alone = len([each for each in mentions([reader]) if each.name == self._variable]) == 1
-        return _Use(_Sees.FOLD if is_fold and is_alone and not self._others(reader) else _Sees.ITEMS, reader)
+        is_steady = self._others(reader) <= self._steady
+        return _Use(_Sees.FOLD if is_fold and is_alone and is_steady else _Sees.ITEMS, reader)
 
     def _is_plain(self, item: ast.AST) -> bool:
         """Whether it is a variable, which can be tested, a constant, or the list's own least or greatest."""

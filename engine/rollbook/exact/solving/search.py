@@ -10,6 +10,8 @@ from rollbook.exact.solving.flow import Network
 from rollbook.exact.solving.graph import Row, State
 
 WIDE = 400
+_SAMPLE, _FAR_TOO_MUCH = 30, 1.5 * limits.BRANCHES
+"""The first states of a level show what all of it would cost."""
 
 
 def is_narrow(depth: int, edges: float) -> bool:
@@ -73,8 +75,14 @@ class Search:
 
     def _level(self, states: list[State]) -> list[State]:
         self._depth += 1
-        rows, reached = self.rows, []
-        for state in states:
+        rows, reached, before = self.rows, [], self._cost
+        for done, state in enumerate(states):
+            if (
+                done == _SAMPLE
+                and self._foresee
+                and (self._cost - before) / done * len(states) > _FAR_TOO_MUCH
+            ):
+                raise TooBig(f"These odds need more than {limits.BRANCHES:,} branches.")
             row = rows[state] = state.row or self._expand(state)
             self._edges += len(row.targets) + 1
             self._cost += row.cost

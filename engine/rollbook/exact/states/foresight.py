@@ -8,6 +8,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from rollbook.core import limits
@@ -25,18 +26,29 @@ def foresee(
     stepper: Stepper, edge: list[Suspension], known: list[Suspension], cost_of_a_state: float, rounds: int = 0
 ) -> None:
     """Walks start from the `edge` of the known. With `rounds` to come, only a loop's heads are counted."""
-    chance, seen, steps = random.Random(len(edge)), Counter[Any](), 0
-    for point in chance.choices(edge, k=_STEPS):
-        walk = stepper.replay.sampled(lambda: list(_walk(stepper, point, rounds)), chance) or []  # noqa: B023
-        seen.update(set(walk))
-        if (steps := steps + 1 + len(walk)) > _STEPS:
+    chance, walks, steps = random.Random(len(edge)), list[list[Suspension]](), 0
+    found, most = (
+        {(each.site, each.kept) for each in known},
+        min(limits.STATES, limits.BRANCHES / cost_of_a_state),
+    )
+    for enough in _STEPS, 4 * _STEPS:  # The second time, only where the first leaves a doubt.
+        while steps < enough:
+            walk = partial(_walk, stepper, chance.choice(edge), rounds)
+            walks.append(stepper.replay.sampled(lambda: list(walk()), chance) or [])  # noqa: B023
+            steps += 1 + len(walks[-1])
+        # Walks meet most often where they start, which says little of how far the graph spreads.
+        states = max(_fewest(walks, found), _fewest([each[len(each) // 2 :] for each in walks], found))
+        if states > _MARGIN * most:
+            raise TooBig(f"This rule has too many states: about {round(states, -4):,} or more.")
+        if states < most / _MARGIN:
             break
-    stepper.budget.spend(steps * 10)
-    found = {(each.site, each.kept) for each in known}
-    times = Counter(count for point, count in seen.items() if (point.site, point.kept) not in found)
-    states = times[1] ** 2 // (2 * times[2] + 2)
-    if states > _MARGIN * limits.STATES or states * cost_of_a_state > _MARGIN * limits.BRANCHES:
-        raise TooBig(f"This rule has too many states: about {round(states, -4):,} or more.")
+    stepper.budget.spend(_STEPS * 10)
+
+
+def _fewest(walks: list[list[Suspension]], found: set[tuple[Site, Any]]) -> int:
+    seen = Counter(point for walk in walks for point in set(walk) if (point.site, point.kept) not in found)
+    times = Counter(seen.values())
+    return times[1] ** 2 // (2 * times[2] + 2)
 
 
 def _walk(stepper: Stepper, point: Suspension, rounds: int) -> Iterator[Suspension]:
