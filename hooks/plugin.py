@@ -1,6 +1,6 @@
 """The MkDocs plugin `rollbook`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -81,6 +81,7 @@ class RollbookPlugin(BasePlugin[Settings]):
         self.print_pages: dict[str, str] = {}
         """Each page with a `whole-book` fence, as search is to see it."""
         self.drawn: dict[str, Page] = {}
+        self.unindexed: list[Callable[[], None]] = []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.book.serving = command == "serve"
@@ -168,7 +169,7 @@ class RollbookPlugin(BasePlugin[Settings]):
         for warning in self.book.warnings:
             _LOG.warning(warning)
         self.print_pages, self.drawn = {}, {}
-        search.narrow(config, self.print_pages)
+        self.unindexed = search.narrow(config, self.print_pages, _written)
         for file in files.documentation_pages():
             if file.page and file.page.content and whole_book.MARK.search(file.page.content):
                 self.print_pages[file.src_uri] = retitled(file.page.content, str(file.page.title))
@@ -211,6 +212,8 @@ class RollbookPlugin(BasePlugin[Settings]):
     def _write_rules(self, *, config: MkDocsConfig) -> None:
         """Only now is it known which widgets reach the reader, and so which rules each page is to name."""
         outputs = {name: _written(page) for name, page in self.drawn.items()}
+        for index in self.unindexed:
+            index()
         with failing_the_build():
             self.book.publish(outputs)
         for name, page in self.drawn.items():

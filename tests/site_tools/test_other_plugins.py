@@ -72,6 +72,11 @@ def test_a_book_can_switch_plain_tables_off_and_one_back_on(tmp_path):
 HOOK = """
 def on_page_context(context, page, **_):
     page.content = page.content.replace("xyzzy word", "a gap")
+    if page.meta.get("lock") == "early":
+        page.content = "<p>Locked.</p>"
+
+def on_post_page(output, page, **_):
+    return "<p>Locked.</p>" if page.meta.get("lock") == "late" else output
 """
 
 
@@ -83,6 +88,8 @@ def test_what_another_plugin_locks_or_cuts_out_is_nowhere_in_the_site(tmp_path):
         "gm.md": "---\npassword: hunter2\n---\n" + secret + TABLE.format(name="Twist", text="xyzzy"),
         "injected.md": "---\npassword: hunter2\ninject_id: all\n---\n"
         + f'<div id="all" markdown>\n{secret}{TABLE.format(name="Turn", text="xyzzy!")}</div>',
+        "early.md": "---\nlock: early\n---\n" + secret,
+        "late.md": "---\nlock: late\n---\n" + secret,
         "../rules/plot.py": "from rollbook import rule\n@rule\ndef plot(dice):\n    return 'xyzzy'",
         "../hook.py": HOOK,
     }
@@ -97,9 +104,8 @@ def test_what_another_plugin_locks_or_cuts_out_is_nowhere_in_the_site(tmp_path):
         name: lzma.decompress(content) if "/book." in name else content
         for name, content in read_folder(tmp_path / "site").items()
     }
-    # Search has its turn before the hook's, as it would without us.
-    assert [name for name, content in site.items() if b"xyzzy" in content] == ["search/search_index.json"]
-    assert read("search/search_index.json").count("xyzzy") == 1
+    assert [name for name, content in site.items() if b"xyzzy" in content] == []
+    assert "pizza" in read("search/search_index.json")
     assert ("<rollbook-dice" in read("index.html"), "a gap" in read("a/index.html")) == (True, True)
     assert [b"pizza" in content for name, content in site.items() if "/book." in name] == [True]
 

@@ -45,6 +45,20 @@ def is_locked(content: str, output: str) -> bool:
     return 2 * len(own & shown) < len(own) if own else 'type="password"' in output
 
 
+def still_shown(content: str, output: str) -> str:
+    """A page's content, less each run of text that is not in its file."""
+    if content in output:
+        return content
+    if is_locked(content, output):
+        return ""
+    shown = _letters(re.sub("<[^<>]*>", "", output))
+    return re.sub(r"(?<![^>])[^<>]+(?![^<])", lambda run: run[0] * (_letters(run[0]) in shown), content)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", html.unescape(text))
+
+
 def _word_pairs(markup: str) -> set[tuple[str, str]]:
     """Not those of headings, which the theme's menus repeat."""
     words = html.unescape(_MARKUP.sub(" ", markup)).split()
