@@ -237,6 +237,9 @@ READS = [
     "def say(thing=BEASTS[0]): return thing.lore\nx = say(SPELLS[0]), say()",
     "def say(thing):\n    thing = BEASTS[0]\n    return thing.lore\nx = say(SPELLS[0])",
     "ALL = {'a': SPELLS[0], 'b': BEASTS[0]}\ndef f(key): return ALL[key].lore",
+    "def f(dice: Dice): return dice.choose(sorted(BEASTS)).lore",
+    "def f(other): return other.choose(SPELLS).lore",
+    "def f(): return max(SPELLS, default=BEASTS[0]).lore",
 ]
 ONLY_LOOKS_ALIKE = [
     "HERO = Beast('Me', 3, Notation('1d4'))",
@@ -253,6 +256,7 @@ ONLY_LOOKS_ALIKE = [
     f"{SAY}def both(a, b): return say(a), say(thing=b)\ndef f(): return both(Spell(), SPELLS[0])",
     "BOOK = [Spell()]\nNAMED = {'a': Spell()}\ndef f(key): return [s.lore for s in BOOK], NAMED[key].lore",
     "def f(): return [each.lore for each in (Spell(), best())]",
+    "def f(dice: Dice): return dice.choose(SPELLS, ask='Which?').lore, min(sorted(SPELLS), key=id).lore",
 ]
 
 

@@ -233,11 +233,14 @@ def test_the_build_and_a_command_say_what_is_published_and_entries_go_only_where
     assert re.findall(b"xyzzy|Plugh|BOSSES|Hunt a", bundle) == [b"Hunt a"]
 
     (tmp_path / "docs/fight.md").write_text("# Fight\n\n[[roll bite]]")
+    (tmp_path / "rules/game.py").write_text(BESTIARY + "\ndef tell(thing): return thing.note")
     lines = [" ".join(line.split()) for line in rollbook("published").stdout.splitlines()]
     assert {
         "gm_secrets.py fight.md, line 3 has an input that offers each Beast in bosses.csv",
         "game.py: hunt index.md, line 3 shows it",
-        "bosses.csv: hp game.py, line 32 may read it",
+        "bosses.csv: hp game.py, line 32 reads it",
+        "bosses.csv: note game.py, line 42 may read it: the build cannot tell whether thing is a Beast. "
+        "An annotation would settle it.",
         "loot index.md shows it",
     } <= set(lines)
 

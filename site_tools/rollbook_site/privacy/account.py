@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, get_args
 
 Kind = Literal["rule file", "game", "docstring", "data file", "field", "table"]
 _NAMED = ("rule file", "game", "data file")
+IN_DOUBT = "may read it: the build cannot tell"
+"""In the reason for a field that may have no need to be published."""
 
 
 class Item(NamedTuple):
@@ -21,7 +23,9 @@ def in_a_line(items: Sequence[Item]) -> str:
             parts.append(f"{counted} ({', '.join(names)})" if kind in _NAMED else counted)
     if not parts:
         return "Published no rule file, data or table beside the pages."
-    return f"Published beside the pages: {', '.join(parts)}. 'rollbook published' says why."
+    doubted = ", ".join(item.name for item in items if IN_DOUBT in item.why)
+    doubt = doubted and f" Some only because the build cannot tell what a line reads ({doubted})."
+    return f"Published beside the pages: {', '.join(parts)}.{doubt} 'rollbook published' says why."
 
 
 def in_full(items: Sequence[Item]) -> str:

@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 from rollbook.core.inputs import inputs_of
 from rollbook.core.values import field_names
+from rollbook_site.privacy.account import IN_DOUBT
 from rollbook_site.privacy.callers import Code as Code
 from rollbook_site.privacy.callers import follow_calls
 from rollbook_site.privacy.scopes import Scope, may_be
@@ -36,10 +37,10 @@ def is_kind(value: Any, kind: type) -> bool:
 
 
 def read_by(code: Code, kind: type, entries: Sequence[Any]) -> dict[str, str]:
-    """Each field that may be read, with the first line that may read it."""
+    """Each field that may be read, with the first line that does, or else the first that may."""
     follow_calls(code)
     calls: dict[ast.AST, ast.Call] = {node.func: node for node, _ in code if isinstance(node, ast.Call)}
-    names, found = list(inputs_of(kind)), dict[str, str]()
+    names, found, doubted = list(inputs_of(kind)), dict[str, str](), dict[str, str]()
     for node, scope in code:
         for name in _read_at(node, scope, calls.get(node), kind, names):
             # `dice.note("…")` calls no cell, since only notation can be called, and that with the dice alone.
@@ -47,8 +48,15 @@ def read_by(code: Code, kind: type, entries: Sequence[Any]) -> dict[str, str]:
             if name not in names or (is_called and not _takes(calls[node], name, entries)):
                 continue
             file = f"{scope.module.__name__.partition('.')[2].replace('.', '/')}.py"
-            found.setdefault(name, f"{file}, line {getattr(node, 'lineno', 0)} may read it")
-    return found
+            place = f"{file}, line {getattr(node, 'lineno', 0)}"
+            if not isinstance(node, ast.Attribute) or node.attr != name:
+                found.setdefault(name, f"{place} may read it")
+            elif any(may_be(each, kind, unless_known=False) for each in scope.types(node.value)):
+                found.setdefault(name, f"{place} reads it")
+            else:
+                said = f"{place} {IN_DOUBT} whether {ast.unparse(node.value)} is a {kind.__name__}"
+                doubted.setdefault(name, f"{said}. An annotation would settle it.")
+    return doubted | found
 
 
 def _takes(call: ast.Call, name: str, entries: Sequence[Any]) -> bool:

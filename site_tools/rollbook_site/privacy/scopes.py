@@ -20,6 +20,7 @@ UNKNOWN: Any = object()
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SEQUENCES = (tuple, list, set, frozenset)
+_HOW = {"key", "reverse", "prefer", "ask", "rival"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,11 @@ class Scope:
                 return [GenericAlias(tuple, tuple(k for part in parts for k in self.types(part, within)))]
             case ast.IfExp(body=one, orelse=other):
                 return self.types(one, within) + self.types(other, within)
+            case ast.Call(func=function, args=[items], keywords=named) if {k.arg for k in named} <= _HOW and (
+                gives := self._picks_from(function, within)
+            ):
+                each = [item for kind in self.types(items, within) for item in _items(kind)]
+                return each if gives == "one" else [GenericAlias(tuple, tuple(each))]
             case ast.Call(func=function) if (called := self.constant(function)) is not UNKNOWN:
                 called = called.function if isinstance(called, Rule) else called
                 return [
@@ -93,6 +99,15 @@ class Scope:
             case ast.Call(func=ast.Attribute(value=holder, attr=name)):
                 return [_hint(getattr(kind, name, None), "return") for kind in self.types(holder, within)]
         return [Any]
+
+    def _picks_from(self, function: ast.AST, within: tuple[Binding, ...]) -> Literal["one", "all", None]:
+        """What a call gives of the items that it is handed, if it is known to give nothing else."""
+        if isinstance(function, ast.Attribute) and function.attr == "choose":
+            return "one" if self.types(function.value, within) == [Dice] else None
+        called = self.constant(function)
+        if called is min or called is max:
+            return "one"
+        return "all" if any(called is each for each in (*_SEQUENCES, sorted, reversed)) else None
 
     def _bound(self, binding: Binding, within: tuple[Binding, ...]) -> list[Any]:
         if binding.how == "type":
@@ -202,12 +217,13 @@ def _hint(holder: Any, name: str) -> Any:
     return Any
 
 
-def may_be(kind: Any, record: type) -> bool:
+def may_be(kind: Any, record: type, unless_known: bool = True) -> bool:
     """Whether a value with this annotation can be one of these records."""
     for each in _alternatives(kind):
         each = get_origin(each) or each
         if each is Any or not isinstance(each, type) or getattr(each, "_is_protocol", False):
-            return True
-        if issubclass(record, each) or issubclass(each, record):
+            if unless_known:
+                return True
+        elif issubclass(record, each) or issubclass(each, record):
             return True
     return False
