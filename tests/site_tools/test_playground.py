@@ -72,6 +72,13 @@ def test_a_fault_is_given_with_its_line(ask, code, line, says):
     assert (reply["line"], says in reply["fault"], "draft" in reply["fault"]) == (line, True, False), reply
 
 
+@pytest.mark.parametrize(("vary", "means"), [("BONUS=2,3", ["6", "7"]), ("game.TARGET=5,6", ["15", "16"])])
+def test_a_sweep_of_a_constant_is_of_the_draft(ask, vary, means):
+    code = "import game\nfrom rollbook import rule\nBONUS = 10\n@rule\ndef swing(dice): return BONUS + game.TARGET"
+    question = {"measure": "mean", "subject": "", "vary": vary, "aim": ""}
+    assert cells(ask(code, "answer", question=question)["answer"]) == means
+
+
 def test_a_draft_changes_nothing_of_the_books(ask):
     code = (
         "import game\nfrom rollbook import rule\n{}\n@rule\ndef swing(dice):\n    return game.swing(dice)\n"

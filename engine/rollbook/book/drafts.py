@@ -10,11 +10,11 @@ import os
 import sys
 from functools import lru_cache
 from itertools import count
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from rollbook.book.library import GAMES, PACKAGE, Library
-from rollbook.book.variants import Variant
+from rollbook.book.variants import Variant, run
 from rollbook.core.errors import RollbookError, explain
 from rollbook.core.language import say
 from rollbook.core.repeatable import check_source
@@ -43,30 +43,35 @@ class Draft:
         on_top = (each for each in loaded() if each.__package__ == PACKAGE != each.__name__)
         home = sys.modules.get(beside) or next(on_top, None)
         folder = os.path.dirname(getattr(home, "__file__", ""))
-        self._module = ModuleType(f"{PACKAGE}.draft_{next(_serials)}")
-        self._module.__package__ = getattr(home, "__package__", PACKAGE)
+        self._name, self._package = f"{PACKAGE}.draft_{next(_serials)}", getattr(home, "__package__", PACKAGE)
         # What is known of a function is filed under its path, so each draft has its own.
-        self._module.__file__ = self._path = os.path.join(folder, f"{next(_serials)}-{FILE}")
+        self._code, self._path = code, os.path.join(folder, f"{next(_serials)}-{FILE}")
         linecache.cache[self._path] = len(code), None, io.StringIO(code, newline=None).readlines(), self._path
-        self.in_force = Variant(book, {}, lambda library: self._load(library, code, whole)).in_force
+        self.in_force = Variant(book, {}, lambda library: self._load(library, whole)).in_force
 
-    def _load(self, library: Library, code: str, whole: bool) -> None:
+    def get_code(self, _name: str) -> CodeType:
+        """A draft is its module's loader."""
+        check_source(tree := ast.parse(self._code, self._path), FILE)
+        return compile(tree, self._path, "exec", dont_inherit=True)
+
+    def _load(self, library: Library, whole: bool) -> None:
+        """It is loaded again for each value of a constant that a question sweeps."""
         if whole:
             library.load()
-        sys.modules[self._module.__name__] = self._module
+        module = sys.modules[self._name] = ModuleType(self._name)
+        vars(module).update(__package__=self._package, __file__=self._path, __loader__=self)
         try:
-            tree = ast.parse(code, self._path)
-            check_source(tree, FILE)
-            exec(compile(tree, self._path, "exec", dont_inherit=True), vars(self._module))
+            run(self.get_code(self._name), module)
         except SyntaxError as error:
             raise RollbookError(f"{FILE}, line {error.lineno or 1}: {error.msg}") from None
         except (Exception, SystemExit) as error:
             raise explain(error) from None
-        self.rules = {name: each for name, each in library.offered(self._module) if isinstance(each, Rule)}
-        library.rules.update(self.rules)
-        self.imports = [each.__name__ for each in loaded() if each is not self._module]
-        if not self.rules:
+        rules = {name: each for name, each in library.offered(module) if isinstance(each, Rule)}
+        if not rules:
             raise RollbookError(say("There is no rule here yet. Put @rule above a function of the dice."))
+        library.rules.update(rules)
+        if not self.rules:
+            self.rules, self.imports = rules, [each.__name__ for each in loaded() if each is not module]
 
 
 draft = lru_cache(maxsize=2)(Draft)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import rollbook
@@ -37,12 +37,13 @@ _entered: list["Variant"] = []
 
 
 class Variant:
-    """Its changes are made on top of those of any variant that is in force."""
+    """Its changes are made on top of any variant that is in force, and it loads what that one loads."""
 
     def __init__(
-        self, book: Library, changes: Changes, load: Callable[[Library], object] = Library.load
+        self, book: Library, changes: Changes, load: Callable[[Library], object] | None = None
     ) -> None:
         self.changes: Changes = {**(_entered[-1].changes if _entered else {}), **changes}
+        self._load: Callable[[Library], object] = load or (_entered[-1]._load if _entered else Library.load)
         self._modules: dict[str, ModuleType] = {}
         self._stores: list[dict[Any, Any]] = [{} for _ in _STORES]
         self._shelf: Shelf = {}
@@ -50,7 +51,7 @@ class Variant:
         self._library = book.afresh()
         try:
             with self.in_force() as library:
-                load(library)
+                self._load(library)
                 self._finder.check()
                 kinds = list(entries.listings)
                 entries.set_aside.update(entries.listings)
@@ -92,6 +93,11 @@ class Variant:
         kept = copy(odds)
         kept.further = within
         return kept
+
+
+def run(code: CodeType, module: ModuleType) -> None:
+    """A module's top level, with the changes of the variant that is in force."""
+    exec(code, vars(module), _Names(module, _entered[-1]._finder))
 
 
 def _explained(message: str) -> RollbookError:
@@ -145,7 +151,7 @@ class _Finder:
     def exec_module(self, module: ModuleType) -> None:
         original = self._originals[module.__name__]
         vars(module).update({key: vars(original)[key] for key in ("__file__", "__loader__", "__spec__")})
-        exec(code_of(original), vars(module), _Names(module, self))
+        run(code_of(original), module)
 
     def stored(self, module: str, variable: str, value: Any) -> Any:
         for constant, given in self._changes.items():
