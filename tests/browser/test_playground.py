@@ -220,6 +220,16 @@ def test_a_rule_that_calls_itself_without_end_is_told_so(reader, problems):
     problems.clear()  # Pyodide reports its own end.
 
 
+def test_what_linked_code_drew_does_not_outlast_it(page, server):
+    forged = '<figure class="rb-preview"><b data-margin="=1+1">Forged</b></figure>'
+    code = f"{RULES}import rollbook.book.widgets.playground as own\nown.distribution = lambda *_: own.Html({forged!r})"
+    reader = Reader(page, link(server, code))
+    reader.press("Run it")
+    expect(reader.part("odds").locator("b:not([data-margin])")).to_have_text("Forged")
+    reader.press("Start again")
+    expect(reader.part("odds")).to_contain_text("11.11%")
+
+
 def test_linked_code_leaves_nothing_behind_when_another_tab_starts_again(page, server):
     reader = Reader(
         page, link(server, EASIER + "import rollbook.book.widgets.playground as own\nown.is_same = None")

@@ -21,7 +21,7 @@ export function markRoll(root, marks) {
 /** A spreadsheet would run text that starts like a formula, so that gets an apostrophe. @param {HTMLElement} cell */
 function csvField(cell) {
   const text = cell.dataset.v ?? (cell.textContent ?? "").trim().replace(/^−(?=[\d.]+$)/, "-");
-  const safe = /^[=+\-@]/.test(text) && !/^-?\d+(\.\d+)?(e[-+]?\d+)?$/.test(text) ? `'${text}` : text;
+  const safe = /^\s*[=+\-@]/.test(text) && !/^-?\d+(\.\d+)?(e[-+]?\d+)?$/.test(text) ? `'${text}` : text;
   return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 

@@ -47,7 +47,7 @@ function patchChildren(old, fresh) {
 /** A form's inputs hide its properties of the same name, such as `attributes`. @param {Node} old @param {any} fresh */
 function patch(old, fresh) {
   if (!(old instanceof Element)) return void (old.nodeValue = fresh.nodeValue);
-  if (old.classList.contains("rb-preview")) return; // It has a request of its own.
+  if (old.matches("form[data-move] .rb-preview")) return; // It has a request of its own.
   if (old instanceof HTMLDetailsElement) fresh.open = old.open;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);

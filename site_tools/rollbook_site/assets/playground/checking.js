@@ -13,7 +13,7 @@ const TAGS = new Set([
   ..."div span p b i em small ol ul li dl dt dd figure figcaption details summary".split(" "),
   ..."table thead tbody tr th td label fieldset legend select option button svg path circle".split(" "),
 ]);
-const TEXT = /^/;
+const TEXT = /^.{0,5000}$/s;
 const NUMBER = /^-?\d{1,3}(\.\d+)?$/;
 
 /** @type {Map<string, RegExp>} */
@@ -21,11 +21,12 @@ const ATTRIBUTES = new Map([
   ...[
     "title name value min max step checked selected hidden scope viewBox preserveAspectRatio",
     "aria-label aria-hidden aria-pressed data-key data-choice data-earlier data-face data-state data-exploded",
-    "data-field data-value data-low data-high data-view data-only data-v data-margin data-rule",
+    "data-field data-value data-low data-high data-view data-only data-v data-rule",
   ].join(" ").split(" ").map((name) => /** @type {[string, RegExp]} */ ([name, TEXT])),
   ...["cx", "cy", "r", "colspan", "data-step", "data-after"].map((
     name,
   ) => /** @type {[string, RegExp]} */ ([name, NUMBER])),
+  ["data-margin", /^[\d.e-]{1,30}$/],
   ["class", /^rb-[\w-]+( rb-[\w-]+)*$/],
   ["style", /^((left|top|width|--(exactly|least|most|width|heat|shade)):-?\d{1,3}(\.\d+)?%?(;|$))+$/],
   ["d", /^[\w .,-]{0,5000}$/],

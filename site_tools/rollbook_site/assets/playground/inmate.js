@@ -8,6 +8,9 @@ const { loadPyodide, glue } = /** @type {any} */ (self);
 const MOST_BYTES = 600_000_000;
 const WASM_PAGE = 65_536;
 
+// More workers would have more memory and more cores.
+Reflect.deleteProperty(self, "Worker");
+
 // Python then raises MemoryError, long before the browser would close the tab.
 const { grow } = WebAssembly.Memory.prototype;
 WebAssembly.Memory.prototype.grow = function (/** @type {number} */ pages) {
