@@ -73,6 +73,8 @@ class House:
                 self._fault = f"Two fences offer {offer['name']} with different values. Make them alike."
         self._pages: dict[str, str] = {}
         self._moved: set[str] = set()
+        self._held: set[str] = set()
+        """Entries that cannot be picked again without publishing those that the author left out."""
 
     def is_like(self, other: "House") -> bool:
         """If not, any page may come out differently."""
@@ -102,7 +104,11 @@ class House:
 
     def remarks(self) -> list[str]:
         names = ", ".join(sorted(self._moved - {offer["name"] for offer in self._offers.values()}))
-        return [f"House rules can move these, so they are published: {names}."] if names else []
+        held = ", ".join(sorted(self._held))
+        return [f"House rules can move these, so they are published: {names}."] * bool(names) + [
+            f"Under house rules, a list of only some of {held} is faded. To have it follow, add "
+            "'publish: all' to its fence. That publishes the entries that it leaves out."
+        ] * bool(held)
 
     def following(
         self, ask: Callable[[Message], Message], url: str | None = None
@@ -149,8 +155,9 @@ class House:
             stamp["data_spec"] = json.dumps([table["key"] for table in reply["tables"]])
             opening, _, rest = reply["html"].partition(">")
             return reply | {"html": f"{opening}>{tag('span', hidden=True, **stamp)}{rest}"}
-        if kind == "entries" and {"only", "where"} & set(map(letters, spec)):
-            # To pick them again would publish those that the author left out.
+        keys = {letters(key): letters(str(value)) for key, value in spec.items()}
+        if kind == "entries" and keys.keys() & {"only", "where"} and keys.get("publish") != "all":
+            self._held.add(str(next(value for key, value in spec.items() if letters(key) == "from")))
             return reply | {"html": reply["html"] + tag("span", hidden=True, **stamp)}
         self._moved.update(places[place] for each in moved for place in each)
         stamp["data_spec"] = json.dumps(spec, separators=(",", ":"))

@@ -140,6 +140,13 @@ only: Rope
 show: [price]
 ```
 
+```entries
+from: WARES
+where: price > 10 and bulk < 3
+show: [cost]
+publish: all
+```
+
 ## Toss
 
 ```random-table
@@ -280,7 +287,8 @@ def test_other_pages_and_tabs_follow_with_no_network(url, browser):
 
 def test_entries_and_random_tables_follow_wherever_they_are_shown(page, url):
     page.goto(f"{url}market/")
-    listed, blocks, picked = page.locator("section:has(> rollbook-entries)").all()
+    listed, blocks, picked, dear = page.locator("section:has(> rollbook-entries)").all()
+    expect(dear.locator("tbody th")).to_have_text(["Robe"])
     listed.get_by_label("Filter").fill("ro")
     listed.get_by_role("button", name="Bulk").click()
     other = page.context.new_page()
@@ -294,6 +302,7 @@ def test_entries_and_random_tables_follow_wherever_they_are_shown(page, url):
     settle(page)
     expect(page.locator("[data-stale]")).to_have_count(1)
     expect(picked).to_contain_text("This was not worked out under yours")
+    expect(dear.locator("tbody th")).to_have_text(["Robe", "Lamp"])
     other.goto(f"{url}all/")
     expect(other.locator(".rb-chance[data-book='50.0%']")).to_have_text(["75.0%", "25.0%"] * 2)
 

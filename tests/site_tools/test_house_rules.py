@@ -21,7 +21,7 @@ from rollbook_site.rules import Rules
 
 RULES = {
     "game.py": """
-from rollbook import Slot, rule, table
+from rollbook import *
 TARGET, SIDES = 4, 6
 LIMITS = {"low": 1}
 KEPT = []

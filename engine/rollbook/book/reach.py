@@ -149,8 +149,8 @@ class Reach:
             home = sys.modules.get(source) or sys.modules.get(f"{PACKAGE}.{source}") or module
             for alias in node.names:
                 is_module = isinstance(getattr(home, alias.name, None), ModuleType)
-                if alias.name == "*":
-                    yield from self._whole(home.__name__)
+                if alias.name == "*":  # Rollbook's own names do not include its games.
+                    yield from self._whole(home.__name__) if source != "rollbook" else ()
                 elif is_inner or not is_module:  # At the top, it is followed from where it is used.
                     yield from self._reads(home, ast.Name(alias.name))
         elif isinstance(node, ast.Import) and is_inner:

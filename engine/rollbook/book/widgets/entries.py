@@ -18,7 +18,7 @@ from rollbook.core.spelling import spelt
 from rollbook.core.values import field_names, label, order
 from rollbook.entries.headings import name_field
 
-_KEYS = ("from", "as", "show", "only", "where", "sort", "title")
+_KEYS = ("from", "as", "show", "only", "where", "sort", "title", "publish")
 _FEW_BLOCKS = 6
 """So many stat blocks are taken in at a glance, and need no filter."""
 
@@ -30,16 +30,20 @@ def _names(kind: type, spec: Spec) -> list[str]:
 
 
 def fields_used(library: Library, data: Any) -> tuple[type, list[str]]:
-    """The class of a fence's entries, and what it shows of them or sorts them by."""
+    """The class of a fence's entries, and what it shows of them, picks them by or sorts them by."""
     spec = Spec(library, data, *_KEYS)
     kind = type(_entries(spec)[0])
-    return kind, _names(kind, spec) + [attribute_named(kind, key) for key in spec.texts("sort")]
+    conditions = [each for test in _tests(spec) for each in _conditions(test)]
+    named = [*spec.texts("sort"), *(each.field.partition(".")[0] for each in conditions)]
+    compared = [each.value for each in conditions if each.value in (field_names(kind) or ())]
+    return kind, _names(kind, spec) + compared + [attribute_named(kind, name) for name in named]
 
 
 def build(library: Library, data: Any) -> Built:
     spec = Spec(library, data, *_KEYS)
     form = spec.one_of("as", "table", "blocks", "cards", "block", "stat_blocks", "stat_block")
     is_table = form == "table"
+    spec.one_of("publish", "listed", "all")  # It is for house rules, which the build sees to.
     title = spec.text("title", "")
     entries = _entries(spec)
     kind = type(entries[0])
@@ -75,13 +79,21 @@ def _chosen(entries: list[Any], spec: Spec) -> list[Any]:
     named = [(title_of(entry), entry) for entry in entries]
     only = spec.data.get("only")
     wanted = [only] if isinstance(only, str) and only in dict(named) else spec.texts("only")
-    tests = [spec.text("where")] if isinstance(spec.data.get("where"), str) else spec.texts("where")
     with at("only"):
         chosen = [one_named(named, name, "entry") for name in wanted] or entries
     with at("where"):
-        for test in tests:
-            chosen = _passing(parse_test(test), chosen)
+        for test in _tests(spec):
+            chosen = _passing(test, chosen)
     return chosen
+
+
+def _tests(spec: Spec) -> list[Test]:
+    texts = [spec.text("where")] if isinstance(spec.data.get("where"), str) else spec.texts("where")
+    return list(map(parse_test, texts))
+
+
+def _conditions(test: Test) -> list[Condition]:
+    return [test] if isinstance(test, Condition) else [c for part in test.parts for c in _conditions(part)]
 
 
 def _passing(test: Test, entries: list[Any]) -> list[Any]:
