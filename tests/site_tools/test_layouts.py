@@ -96,6 +96,15 @@ def test_a_wrong_mark_is_reported_on_its_line(rules, mark, says):
     assert says in errors
 
 
+def test_a_label_that_the_status_never_gives_is_reported(rules):
+    def error(label):
+        spec = {"sheet": "trek", "layout": f"[[status {label}]]"}
+        return rules.ask({"ask": "fence.sheet", "spec": spec}).get("error", "")
+
+    assert error("scene") == ""  # A new character is in none.
+    assert error("Seene").startswith("There is no line of status 'Seene'.")
+
+
 def test_a_roller_offers_to_keep_a_character_that_its_sheet_can_open(rules):
     rolled = rules.ask({"ask": "roller.roll", "spec": {"rule": "new-runner"}, "inputs": {}, "dice": "3 8 7"})
     save = html.unescape(re.search('data-action="keep" data-file="([^"]*)"', rolled["html"])[1])

@@ -1,7 +1,9 @@
 """An author's layout: HTML, with marks where the sheet's fields, status and moves go."""
 
+import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from html import unescape
 from itertools import groupby
@@ -12,7 +14,7 @@ from rollbook.book.characters.spots import Spot
 from rollbook.book.html import card
 from rollbook.book.html.markup import Html, join, tag
 from rollbook.book.widgets.spec import at
-from rollbook.core.errors import RollbookError
+from rollbook.core.errors import RollbookError, unknown
 from rollbook.core.sheet import Move
 from rollbook.core.spelling import named
 
@@ -57,6 +59,20 @@ class Layout:
 
     def __bool__(self) -> bool:
         return bool(self._html)
+
+    def check_lines(self, seen: Collection[str]) -> None:
+        """Lines come and go, so a label need only be among those `seen`, or quoted in the status's file."""
+        source = ""
+        with suppress(OSError, TypeError):  # It is not a function in a file.
+            source = inspect.getsource(inspect.getmodule(self._opened.sheet.status))  # type: ignore[arg-type]
+        for mark in (mark for mark in _marks(self._html) if mark.kind == "status"):
+            is_quoted = re.search(rf"""(?i)["']{re.escape(mark.name)}["']""", source)
+            if not is_quoted and mark.name.casefold() not in map(str.casefold, seen):
+                with at("layout", mark.text):
+                    raise RollbookError(
+                        f"{unknown('line of status', mark.name, seen)} If it comes only later in play, "
+                        "write its label in quotes in the file that has the status."
+                    )
 
     def _moves(self, mark: Mark) -> list[Move]:
         moves = self._opened.sheet.moves

@@ -9,8 +9,10 @@ from rollbook.book.characters import view as drawing
 from rollbook.book.characters.adjusting import apply_tap, changes
 from rollbook.book.characters.edits import apply_edit
 from rollbook.book.characters.faults import Faults, check_form, placed
+from rollbook.book.characters.layout import Layout
 from rollbook.book.characters.opened import Open, Request, authors
 from rollbook.book.characters.rehearsing import sample
+from rollbook.book.conditions import FOR_READER
 from rollbook.book.figures import sentence
 from rollbook.book.html import card, grids
 from rollbook.book.html.lists import ADDING
@@ -44,10 +46,14 @@ def build(library: Library, data: Any) -> Built:
         trial["save"] = json.dumps(drawing.view(opened)["file"])
     title = tag("p.rb-title", spec.text("title", say("{name} sheet", name=sentence(sheet.name))))
     blank, pages = frame.printed(opened, is_blank=True), []
+    lines = opened.status() if opened.character else {}
     for character in opened.pregenerated():
         opened.character = character
         trial["save"] = json.dumps(drawing.view(opened)["file"])
         pages.append(frame.printed(opened, is_blank=False))
+        lines |= opened.status()
+    if not FOR_READER.get():  # The browser has not the author's text.
+        Layout(opened).check_lines(lines)
     marks = {"data_sheet": sheet.name, "data_words": json.dumps(sheet.words) if sheet.words else None}
     html = widget(spec.data, "sheet", title, live, blank, pages, id=f"sheet-{sheet.name}", **marks)
     return Built(html, trials=[trial, {"ask": "sheet.view", "spec": spec.data}] if pages else [trial])
