@@ -51,6 +51,16 @@ def until_six(dice):
     return turns
 
 
+@rule
+def timid(dice):
+    return dice.choose([1, 2], prefer=lambda coins: -coins)
+
+
+@rule(aim=lambda coins: {"a pair": coins == 2, "coins": coins})
+def greedy(dice):
+    return dice.choose([1, 2])
+
+
 @rule(aim="high")
 def spoiled(dice):
     return sum(dice.pick(dice.roll(2, 6), 1, rival=True))
@@ -165,6 +175,13 @@ def test_a_roller_calls_an_option_best_only_if_it_is(small_rules):
     low = {"rule": "again", "chance": "result == 2", "aim": "low"}
     assert "keep 100% again 16.7% best" in rolled(small_rules, low, "2")
     assert "Worth 2 best 2 5 5" in rolled(small_rules, {"rule": "spoiled"}, "5 2")
+
+
+def test_a_preference_is_only_suggested_and_the_parts_of_a_worth_are_named(small_rules):
+    assert rolled(small_rules, {"rule": "timid"}, "").endswith("1 suggested 2")
+    said = rolled(small_rules, {"rule": "greedy"}, "")
+    assert "1 0% · 1 2 100% · 2 best" in said
+    assert said.endswith("What counts is the chance of a pair, then the mean of coins.")
 
 
 def test_past_the_limits_a_roller_rolls_and_calls_nothing_best(small_rules):

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any, NamedTuple
 
 from rollbook.book.aiming import Wanted, some_result
-from rollbook.core.aims import Worth
+from rollbook.core.aims import Worth, priorities
 from rollbook.core.language import say
 from rollbook.core.numerals import number, percent
 from rollbook.core.rule import Rule
@@ -21,6 +22,7 @@ class Scale(NamedTuple):
     is_low: bool = False
     """Whether less is better, before any turning over."""
     has_aim: bool = False
+    names: Sequence[str] = ()
 
     @staticmethod
     def of(rule: Rule[..., Any], inputs: Mapping[str, Any]) -> "Scale":
@@ -28,8 +30,22 @@ class Scale(NamedTuple):
         scores = some_result(rule, inputs) if aim else None
         with suppress(Exception):  # The worths are then plain numbers.
             scores = aim(scores) if callable(aim) else scores
-        chances = [type(each) is bool for each in (scores if type(scores) is tuple else [scores])]
-        return Scale(chances, sign, aim == "low", bool(aim))
+        chances = [type(each) is bool for each in priorities(scores)]
+        names = list(map(str, scores)) if type(scores) is dict else []
+        return Scale(chances, sign, aim == "low", bool(aim), names)
+
+    @property
+    def key(self) -> str:
+        """What the parts of a worth are."""
+        if not self.names and not self.chances[1:]:
+            return ""
+        parts = (
+            (say("the chance of {aim}", aim=name) if is_chance else say("the mean of {aim}", aim=name))
+            for at, is_chance in enumerate(self.chances)
+            for name in self.names[at : at + 1] or [say("aim {number}", number=at + 1)]
+        )
+        aims = reduce(lambda first, second: say("{first}, then {second}", first=first, second=second), parts)
+        return say("What counts is {aims}.", aims=aims)
 
     def amounts(self, worth: Worth) -> list[float]:
         return [self.sign * each if abs(each) > _ROUNDING else 0.0 for each in worth]

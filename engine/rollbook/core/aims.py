@@ -19,15 +19,20 @@ def checked(aim: Any) -> Aim:
     return aim  # type: ignore[no-any-return]
 
 
+def priorities(found: Any) -> tuple[Any, ...]:
+    """What an aim gave. A dict names each."""
+    return tuple(found.values()) if type(found) is dict else found if type(found) is tuple else (found,)
+
+
 def score(aim: Aim, result: Any) -> tuple[Fraction, ...]:
     """Each priority as a number, of which more is better."""
     found = aim(result) if callable(aim) else result
     numbers = []
-    for each in found if type(found) is tuple else (found,):
+    for each in priorities(found):
         number = each.rank if isinstance(each, Ranked) else each
         if not isinstance(number, int | Fraction | float) or not math.isfinite(number):
             raise RollbookError(
-                f"An aim must give a number, a bool or a tuple of them, not {clip(repr(found))}."
+                f"An aim must give a number, a bool, or a tuple or dict of them, not {clip(repr(found))}."
             )
         numbers.append(Fraction(number) * (-1 if aim == "low" else 1))
     return tuple(numbers)

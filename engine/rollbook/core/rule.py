@@ -113,7 +113,7 @@ def rule(function: Any = None, *, aim: Aim | None = None) -> Any:
     """Mark a function as a rule. Its name in a book is the function's, with hyphens.
 
     With an `aim`, the player makes every choice for the highest mean of `aim(result)`. That may be a tuple of
-    priorities. `"high"` and `"low"` aim at the result itself.
+    priorities, or a dict that names them. `"high"` and `"low"` aim at the result itself.
     """
     return (
         Rule(function, aim=aim) if function is not None or aim is None else functools.partial(Rule, aim=aim)

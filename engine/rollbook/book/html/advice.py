@@ -11,12 +11,12 @@ _MOST_HANDS = 32
 
 
 def marks(choice: Choice, index: int, scale: Scale) -> Html:
-    """Beside one option, or one die of a pick."""
+    """Beside one option, or one die of a pick. Nothing proves that what `prefer` takes is the best."""
     advice = None if choice.is_pick else choice.advice
-    is_best = index in advice.tied if advice else choice.is_preferred and index in choice.best
+    is_marked = index in advice.tied if advice else choice.is_preferred and index in choice.best
     return join(
         advice and [" ", tag("small.rb-worth", scale.text(advice.worths[index]))],
-        is_best and [advice and " ", tag("small", say("best"))],
+        is_marked and [advice and " ", tag("small", say("best") if choice.advice else say("suggested"))],
     )
 
 
@@ -28,10 +28,9 @@ def explained(choice: Choice, scale: Scale) -> Html:
         return note(say("Best play is too much to work out here.") if scale.has_aim and has_others else "")
     whose = say("This is the rival's choice, and the rival wants the opposite.") if advice.is_rivals else ""
     if choice.is_pick:
-        return join(note(whose), _hands(advice, scale))
-    return note(
-        f"{say('Each figure is what that option is worth, with best play after it.')} {whose}".strip()
-    )
+        return join(note(f"{scale.key} {whose}".strip()), _hands(advice, scale))
+    said = say("Each figure is what that option is worth, with best play after it."), scale.key, whose
+    return note(" ".join(filter(None, said)))
 
 
 def _hands(advice: Advice, scale: Scale) -> Html:

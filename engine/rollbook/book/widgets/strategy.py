@@ -112,7 +112,7 @@ def strategy(spec: Spec) -> Strategy:
         title = say("{measure}, when {condition}", measure=title, condition=listed(fixed))
     aim = measure.aim or (rule.aim if isinstance(rule.aim, str) else "")
     figure = measure if measure.kind != "of" else replace(measure, kind="mean", aim=aim)
-    worth = say("An option's worth is the {measure}.", measure=figure) if aim else ""
+    worth = say("An option's worth is the {measure}.", measure=figure) if aim and not scale.key else scale.key
     verdicts = {cell: Verdict.of(cases) for cell, cases in cells.items()}
     remark = f"{worth} {swept.best_play}".strip()
     return Strategy(

@@ -60,10 +60,13 @@ def trek_with_point(
     return finish(dice, Throw(skill, approach, difficulty).buying(spend))
 
 
-def priorities(result: Result) -> tuple[bool, bool, int]:
+def priorities(result: Result) -> dict[str, int]:
     """Avoid failure, then seek a critical, then come out furthest ahead in points."""
-    profit = result.points_gained - result.points_spent
-    return result.grade is not Grade.FAILURE, result.grade is Grade.CRITICAL_SUCCESS, profit
+    return {
+        "succeeding": result.grade is not Grade.FAILURE,
+        "a critical": result.grade is Grade.CRITICAL_SUCCESS,
+        "points gained less points spent": result.points_gained - result.points_spent,
+    }
 
 
 @rule(aim=priorities)
