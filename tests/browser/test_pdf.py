@@ -37,7 +37,9 @@ def pool(dice: Dice, size: int = 2, sides: int = 6) -> int:
 FILLER = "Les dés roulent sur la table, et chacun retient son souffle en attendant le résultat.\n\n"
 CHART = "```odds\ntitle: Courbe{0}\nrule: pool\nrows: {{size: 1..4}}\ncolumns: {{sides: [{1}, 4]}}\nmean: result\nchart: lines\n```\n\n"
 PAGES = {
-    "index.md": "# Accueil\n\nVoir [les dégâts](jets.md#dégâts), [mes notes](notes.md) et [la carte](carte.svg).\n",
+    "index.md": "# Accueil\n\nVoir [les dégâts](jets.md#dégâts), [mes notes](notes.md) et [la carte](carte.svg).\n"
+    + "\n| Dé | Prénom |\n| - | - |\n"
+    + "| 1 | Bea |\n" * 21,
     "jets.md": (
         f"# Jets\n\n{FILLER * 25}## Dégâts\n\n"
         "```roller\ntitle: AvecChances\nrule: pool\n```\n\n```roller\ntitle: SansChances\nrule: pool\nof: []\n```\n\n"
@@ -168,6 +170,8 @@ def test_a_chart_keeps_its_title_and_legend_wherever_it_falls(texts):
 def test_a_long_narrow_table_is_set_in_columns(texts):
     [page] = pages_with(texts, "Anne")
     assert (texts[page].count("Anne"), texts[page].count("Nom")) == (66, 3)
+    [page] = pages_with(texts, "Bea")  # The browser would not repeat the headings of columns so short.
+    assert (texts[page].count("Bea"), texts[page].count("Prénom")) == (21, 3)
 
 
 def test_a_wide_table_shrinks_and_the_text_does_not(pdf, texts):

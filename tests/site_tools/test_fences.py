@@ -121,6 +121,11 @@ def test_a_spreadsheet_gets_a_1_only_for_a_certainty(convert):
     assert 'data-v="0.999999999999"' in html
 
 
+def test_on_paper_a_roller_says_in_a_sentence_what_its_odds_assume(convert):
+    html, _ = convert("```roller\nrule: swing\nwith: {pool: 3, sharp: yes}\n```")
+    assert ">These odds assume pool 3 and sharp.<" in html
+
+
 def test_a_roller_can_do_without_odds(convert):
     html, errors = convert(fence("roller", "rule: 1000d10000\nof: []"))
     assert (cells(html), errors) == ([], "")

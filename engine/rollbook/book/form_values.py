@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 from rollbook.core.entries import name_of
 from rollbook.core.errors import RollbookError
 from rollbook.core.inputs import REQUIRED, Input, describe, read_inputs
-from rollbook.core.language import say, unmistakable
+from rollbook.core.language import listed, say, unmistakable
 from rollbook.core.values import field_names, label, shown
 
 
@@ -75,6 +75,24 @@ def in_words(inputs: Mapping[str, Input], values: Mapping[str, Any]) -> str:
         elif value is not False and as_text(value):
             said.append(f"{field.label} {title_of(field, value)}")
     return ", ".join(said)
+
+
+def assumed(inputs: Mapping[str, Input], values: Mapping[str, Any]) -> Iterator[str]:
+    """As in a sentence. What is usually nothing, and is so here, goes unsaid, and so does a mere name."""
+    for name, value in values.items():
+        field = inputs.get(name) or describe(name, type(value))
+        first = field.label.partition(" ")[0]  # HP and StarPool keep their capitals.
+        title = field.label if first[1:] != first[1:].lower() else field.label[:1].lower() + field.label[1:]
+        if not as_text(value) or (value == 0 and field.default == 0) or (name, field.kind) == ("name", str):
+            continue
+        if isinstance(value, bool):
+            yield title if value else say("no {setting}", setting=title)
+        elif field.slot is not None or name_of(value) is not None:
+            yield title_of(field, value)
+        elif (parts := field.parts()) is None:
+            yield f"{title} {title_of(field, value)}"
+        elif inner := listed(assumed(parts, {part: getattr(value, part) for part in parts})):
+            yield f"{title} ({inner})"
 
 
 def read(inputs: Mapping[str, Input], typed: Mapping[str, Any]) -> dict[str, Any]:

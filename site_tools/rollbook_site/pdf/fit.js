@@ -107,9 +107,23 @@ function fold(tables) {
   long.forEach((table, index) => {
     table.style.width = "100%";
     if (counts[index] < 2) return;
-    const columns = wrap([table]);
-    columns.style.cssText = `columns: ${Math.min(counts[index], MOST_COLUMNS)}; column-gap: ${GAP_PX}px`;
+    const count = Math.min(counts[index], MOST_COLUMNS), isShort = length(table) / count < WHOLE;
+    wrap([table]).style.cssText = `columns: ${count}; column-gap: ${GAP_PX}px`;
+    if (isShort && table.tBodies.length === 1 && !table.querySelector("tbody [rowspan]")) cut(table, count);
   });
+}
+
+/** The browser repeats no headings over short columns, so each gets a table. @param {any} table @param {number} count */
+function cut(table, count) {
+  const rows = [...table.tBodies[0].rows], each = Math.ceil(rows.length / count), whole = table.parentNode;
+  whole.style.cssText = `display: flex; align-items: start; gap: ${GAP_PX}px; break-inside: avoid`;
+  table.tBodies[0].replaceChildren();
+  table.remove();
+  while (rows.length) {
+    const part = whole.appendChild(document.createElement("div"));
+    part.style.cssText = "flex: 1; min-width: 0";
+    part.appendChild(table.cloneNode(true)).tBodies[0].append(...rows.splice(0, each));
+  }
 }
 
 /** As a share of a page's height. In columns, a block may be in several pieces. @param {Element} block */
@@ -178,8 +192,8 @@ addEventListener("beforeprint", () => {
   for (const node of [...blocks, ...lists].flatMap(lead)) node.classList.add("rb-lead");
   for (const title of all(".rb-columned > :only-child > h1:first-child")) title.classList.add("rb-across");
   spread(blocks.filter((block) => block.closest(".rb-columned")));
+  fold(all(".rb-run table"));
   const tables = all(".rb-run table");
-  fold(tables);
   shrink(tables);
   fitSheets();
   keepWhole(tables.filter((table) => !table.closest(".rollbook-sheet")));

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, get_args
 
-from rollbook.book.form_values import as_text, filled, in_words, item_of, title_of
+from rollbook.book.form_values import as_text, assumed, filled, item_of, title_of
 from rollbook.book.html.markup import Html, join, tag
 from rollbook.core.entries import has_entries
 from rollbook.core.inputs import Input
-from rollbook.core.language import chosen, say
+from rollbook.core.language import chosen, listed, say
 from rollbook.core.sheet import among
 from rollbook.core.showing import is_notes
 
@@ -26,7 +26,7 @@ def control(field: Input, name: str, value: Any, character: object = None) -> Ht
     title = tag("span.rb-label", field.label)
     hint = field.hint and tag("small.rb-hint", field.hint)
     suggestion, text = (value.text, "") if isinstance(value, Suggested) else (None, as_text(value))
-    options = list(listed.choices(character)) if (listed := among(field)) and character else field.options()
+    options = list(source.choices(character)) if (source := among(field)) and character else field.options()
     options = [False, True] if field.kind is bool and field.optional else options
     if options is not None:
         titles = dict.fromkeys([""] * field.optional, "") | {as_text(o): title_of(field, o) for o in options}
@@ -142,5 +142,5 @@ def loader() -> Html:
 
 def on_paper(values: Mapping[str, Any], inputs: Mapping[str, Input] = {}) -> Html:
     """What a form holds, for where there is no form."""
-    said = in_words(inputs, values)
-    return join(said and tag("p.rb-note.rb-paper", say("With {inputs}.", inputs=said)))
+    said = listed(assumed(inputs, values))
+    return join(said and tag("p.rb-note.rb-paper", say("These odds assume {settings}.", settings=said)))

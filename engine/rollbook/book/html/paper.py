@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rollbook.book.form_values import in_words
+from rollbook.book.form_values import assumed
 from rollbook.book.html.markup import Html, join, tag
 from rollbook.book.titles import describe
 from rollbook.core.language import say
@@ -10,6 +10,7 @@ from rollbook.core.rule import Rule
 from rollbook.tables import obsidian
 from rollbook.tables.calls import Call, inputs_of
 from rollbook.tables.marks import asked
+from rollbook.tables.table import SEPARATE, TOGETHER
 
 
 def roll_on(text: str, call: Call, shown: Html) -> Html:
@@ -25,8 +26,11 @@ def roll_on(text: str, call: Call, shown: Html) -> Html:
             else say("roll {count} times on {table}", count=times, table=call.table.title)
         )
         values: dict[str, Any] = {key: inputs[key].read(given[key]) for key in given if key in inputs}
-        repeats = say("no repeats") if values.get("repeats") is False else ""
-        said = ", ".join(filter(None, [said, in_words(inputs, values), repeats]))
+        columns = values.pop("columns", TOGETHER)
+        ways = {TOGETHER: "", SEPARATE: say("once for each column")}
+        way = ways.get(columns, say("in the column {name}", name=columns))
+        repeats = say("no repeats") if values.pop("repeats", True) is False else ""
+        said = ", ".join(filter(None, [said, way, *assumed(inputs, values), repeats]))
     elif call.rule and (words or given):
         said = say("roll {dice}", dice=describe(call.rule, given))
     else:

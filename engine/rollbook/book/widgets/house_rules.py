@@ -10,7 +10,7 @@ from rollbook.book.changeable import Constant
 from rollbook.book.conditions import FOR_READER
 from rollbook.book.form_values import as_text, title_of
 from rollbook.book.html import forms
-from rollbook.book.html.markup import button, tag, widget
+from rollbook.book.html.markup import button, table, tag, widget
 from rollbook.book.library import Library, short_name
 from rollbook.book.titles import constant_title
 from rollbook.book.variants import Variant
@@ -92,12 +92,13 @@ def build(library: Library, data: Any) -> Built:
         tag("div", forms.control(field, field.name, field.default), data_constant=_full_name(constant))
         for constant, field in offers.items()
     )
+    as_printed = ([field.label, title_of(field, field.default)] for field in offers.values())
     html = widget(
         spec.data,
         "house-rules",
         tag("p.rb-title", spec.text("title", say("House rules"))),
         tag("p.rb-summary", say("Change a rule, and the whole book follows. Only you will see it.")),
-        forms.on_paper({f.name: f.default for f in offers.values()}, {f.name: f for f in offers.values()}),
+        tag("div.rb-paper", table([say("Rule"), say("In this book")], as_printed)),
         forms.form(
             tag("div.rb-fields", controls),
             tag(
