@@ -55,6 +55,12 @@ def test_the_glue_binds_its_exports_in_one_place(stock):
     assert len(trimming.BINDINGS.findall(stock[GLUE].decode())) == 1, "Mend BINDINGS in trimming.py."
 
 
+def test_few_functions_have_their_address_imported():
+    imports = wasm.sections(pyodide.distribution()[MODULE])[wasm.IMPORTS]
+    names = {name for name, kind in wasm.imports(imports) if kind == wasm.GLOBAL}
+    assert 0 < len(names) < 40, "Mend GRAPHICS in trimming.py."
+
+
 def test_the_wasm_is_laid_out_as_we_read_it(stock):
     """A failure here is for wasm.py, which knows only as much of the format as Pyodide has needed."""
     parts = wasm.sections(stock[MODULE])

@@ -15,6 +15,8 @@ EXPORT_NAME = re.compile(r'wasmExports\["([^"]+)"\]')
 # `call`, `return_call` or `ref.func`, and an index. Other bytes can look like one, which only keeps more.
 CALL = re.compile(rb"[\x10\x12\xd2](?=([\x80-\xff]{0,4}[\x00-\x7f]))")
 UNREACHABLE = b"\0\0\x0b"
+GRAPHICS = re.compile(rb"(?s)(?<=\x08GOT\.func).emscripten_gl\w+")
+"""Each function whose address is imported costs a module to compile at each start, so WebGL's become one."""
 
 
 def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
@@ -22,6 +24,7 @@ def trimmed(module: bytes, glue: str, loader: str) -> tuple[bytes, str]:
     [bindings] = BINDINGS.finditer(glue)
     before, after = glue[: bindings.start()], glue[bindings.end() :]
     parts = wasm.sections(module)
+    parts[wasm.IMPORTS] = GRAPHICS.sub(lambda _: wasm.sized(b"emscripten_err"), parts[wasm.IMPORTS])
     imports = list(wasm.imports(parts[wasm.IMPORTS]))
     words = {*re.findall(r"[\w$]+", f"{before} {after} {loader}"), *(name for name, _ in imports)}
 

@@ -3,7 +3,7 @@
 import { element, one, onEachPage } from "../page/dom.js";
 import { say } from "../page/language.js";
 import { ROOT } from "../page/storage.js";
-import { whenSettled } from "../python/python.js";
+import { lull, whenSettled } from "../python/python.js";
 import { pageConfig } from "../python/runner.js";
 
 const SCRIPT = `${ROOT}service-worker.js`;
@@ -20,7 +20,7 @@ let retry;
 // Browsers offer service workers only over HTTPS, or on the reader's own machine.
 if ("serviceWorker" in navigator) {
   // A browser looks for a new edition on each full page load, but instant navigation makes none.
-  onEachPage(check);
+  onEachPage(() => lull.then(check));
   addEventListener("online", check);
   document.addEventListener("visibilitychange", () => document.hidden || check());
   navigator.serviceWorker.addEventListener("controllerchange", check);

@@ -65,7 +65,8 @@ export class Downloads {
     const [stdlib, wasm, snapshot, { loadPyodide }, { default: glue }] = await Promise.all([
       stdlibFile.then((file) => file.arrayBuffer()),
       wasmFile.then((file) => WebAssembly.compileStreaming(file)),
-      this.#read("snapshot").then(async (file) => file && withZeros(await file.arrayBuffer())),
+      // A blob knows its size, so it is copied only once.
+      this.#read("snapshot").then(async (file) => file && withZeros(await (await file.blob()).arrayBuffer())),
       this.#import("loader"),
       this.#import("glue"),
     ]);

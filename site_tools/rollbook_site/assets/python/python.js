@@ -29,6 +29,12 @@ export function whenSettled(callback) {
   first.addEventListener("settled", callback);
 }
 
+/** For what can wait behind the page's first roll, though not for long. */
+export const lull = new Promise((resolve) => {
+  whenSettled(() => resolve(true));
+  setTimeout(resolve, "rollbookHeadStart" in window ? 2 * LONG_MS : 0);
+});
+
 /** Begin loading Python, unless that has begun. */
 export function start() {
   first.start();

@@ -5,6 +5,7 @@ import { markRoll, showView } from "../page/figures.js";
 import { say } from "../page/language.js";
 import { redraw } from "../page/redraw.js";
 import * as storage from "../page/storage.js";
+import { lull } from "../python/python.js";
 import { pageConfig } from "../python/runner.js";
 import { draftOf, Drafts } from "./drafts.js";
 import { choose, newSource, settleBox } from "./throws.js";
@@ -89,7 +90,7 @@ export class Playground extends Widget {
 
   /** The book's own Python is not this widget's, but the editor gives way to it. @override */
   showLoading(/** @type {import("../python/python.js").Status} */ { phase }) {
-    if (phase === "ready" || phase === "failed") this.#loadEditor();
+    if (phase === "ready" || phase === "failed") lull.then(() => this.#loadEditor());
   }
 
   async #loadEditor() {
