@@ -39,8 +39,20 @@ def _many(dice, count):
     return [dice.roll(1, 6).total() for _ in range(count)]
 
 
+def _wound(dice, hit_points):
+    hit_points[dice.roll(1, len(hit_points)).total() - 1] -= dice.roll(1, 8).total()
+
+
+def _melee(dice):
+    """All of its state is in what it hands to a helper."""
+    hit_points = [40] * 5
+    while min(hit_points) > 0:
+        _wound(dice, hit_points)
+    return max(hit_points)
+
+
 @pytest.mark.parametrize(
-    "function", [lambda dice: _many(dice, 10)[3], lambda dice: (_many(dice, 4) + _many(dice, 5))[3]]
+    "function", [_melee, lambda dice: _many(dice, 10)[3], lambda dice: (_many(dice, 4) + _many(dice, 5))[3]]
 )
 def test_what_is_far_too_big_is_refused_on_a_small_part_of_the_budget(monkeypatch, function):
     spent, spend = [], Budget.spend

@@ -38,8 +38,8 @@ class Search:
         budget: Budget,
         foresee: "Callable[[Search], None] | None",
     ) -> None:
-        """`foresee` may refuse the graph. It is called as that fans out, each time eight times as wide."""
-        self._foresee, self._width = foresee, WIDE
+        """`foresee` may refuse the graph. It is called once that is wide, and as it grows threefold."""
+        self._foresee, self._next_look = foresee, 0
         self.rows: dict[State, Row] = {}
         self.waiting: list[State] = []
         self._expand = expand
@@ -90,8 +90,8 @@ class Search:
         found = self.waiting = [each for each in dict.fromkeys(reached) if each not in rows]
         if len(rows) + len(found) > limits.STATES:
             raise TooBig(f"This rule has more than {limits.STATES:,} states.")
-        if self._foresee and len(found) > self._width and 3 * len(found) > len(rows):
-            self._width = 8 * len(found)
+        if self._foresee and len(found) > WIDE and (size := len(rows) + len(found)) > self._next_look:
+            self._next_look = 3 * size
             self._foresee(self)
         return found
 

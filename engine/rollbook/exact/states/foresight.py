@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import cycle, islice
 from typing import Any
 
 from rollbook.core import limits
@@ -18,36 +19,35 @@ from rollbook.exact.states.freezing import Unfreezable
 from rollbook.exact.states.points import Account, Call, Suspension
 from rollbook.exact.states.stepping import Going, Stepper, split
 
-_STEPS, _WALKS = 1_200, 12
-_MARGIN = 2
+_LOOKS = (1_200, 2.0), (4_800, 1.1)
+"""The steps of a first look and of a closer one, and the margin that each allows for its own luck."""
+_LENGTHS = 6, 6, 20, 100
+"""Short walks show how a graph fans out, and long ones how far it goes on."""
 
 
 def foresee(
     stepper: Stepper, edge: list[Suspension], known: list[Suspension], cost_of_a_state: float, rounds: int = 0
 ) -> None:
     """Walks start from the `edge` of the known. With `rounds` to come, only a loop's heads are counted."""
-    chance, walks, steps = random.Random(len(edge)), list[list[Suspension]](), 0
-    found, most = (
-        {(each.site, each.kept) for each in known},
-        min(limits.STATES, limits.BRANCHES / cost_of_a_state),
-    )
-    for enough in _STEPS, 4 * _STEPS:  # The second time, only where the first leaves a doubt.
+    chance, lengths, walks, steps = random.Random(len(edge)), cycle(_LENGTHS), list[list[Suspension]](), 0
+    found = {each._replace(call=(None,)) for each in known} if rounds else set(known)
+    most = min(limits.STATES, limits.BRANCHES / cost_of_a_state)
+    for enough, margin in _LOOKS:
         while steps < enough:
-            walk = partial(_walk, stepper, chance.choice(edge), rounds)
-            walks.append(stepper.replay.sampled(lambda: list(walk()), chance) or [])  # noqa: B023
+            walk = islice(_walk(stepper, chance.choice(edge), rounds), next(lengths))
+            walks.append(stepper.replay.sampled(partial(list, walk), chance) or [])
             steps += 1 + len(walks[-1])
         # Walks meet most often where they start, which says little of how far the graph spreads.
-        states = max(_fewest(walks, found), _fewest([each[len(each) // 2 :] for each in walks], found))
-        if states > _MARGIN * most:
-            raise TooBig(f"This rule has too many states: about {round(states, -4):,} or more.")
-        if states < most / _MARGIN:
+        new = max(_fewest(walks, found), _fewest([each[len(each) // 2 :] for each in walks], found))
+        if (states := len(known) + new) > margin * most:
+            raise TooBig(f"This rule has too many states: about {states // 1000 * 1000:,} or more.")
+        if states < most / 2:
             break
-    stepper.budget.spend(_STEPS * 10)
+    stepper.budget.spend(12_000)
 
 
-def _fewest(walks: list[list[Suspension]], found: set[tuple[Site, Any]]) -> int:
-    seen = Counter(point for walk in walks for point in set(walk) if (point.site, point.kept) not in found)
-    times = Counter(seen.values())
+def _fewest(walks: list[list[Suspension]], found: set[Suspension]) -> int:
+    times = Counter(Counter(point for walk in walks for point in set(walk) - found).values())
     return times[1] ** 2 // (2 * times[2] + 2)
 
 
@@ -69,12 +69,11 @@ def _walk(stepper: Stepper, point: Suspension, rounds: int) -> Iterator[Suspensi
                 raise stopped[-1]
         return stopped[-1]
 
-    stopped, account, steps = point._replace(call=(rounds,) if rounds else point.call).stopped(), Account(), 0
+    stopped, account = point._replace(call=(rounds,) if rounds else point.call).stopped(), Account()
     with suppress(Unfreezable):
-        while steps < _STEPS // _WALKS:
+        while True:
             stopped = stepper.until_stopped(step(stopped, account))
             if type(site := stopped[0]) is not Site or (site.settles and not (rounds and site is point.site)):
                 return
             if site.settles or not rounds:
-                steps += 1
                 yield Suspension.of(site, stepper.freezer.freeze(stopped[1 : len(stopped) - site.has_reward]))
