@@ -12,6 +12,7 @@ const CRAMPED = 2.1; // At half the width, text is twice as tall. What is worse 
 const CRAMPED_CODE = 1.15;
 const WHOLE = 0.4; // Of a page's height.
 const SHEET = 0.82; // Of a page's height, which leaves room for a heading.
+const SHEET_STEP = 0.02; // What it gives up for each step that its chapter is closed up.
 const LEAST_SHEET_ZOOM = 0.7;
 const PX_IN_MM = 96 / 25.4;
 const TRIES = 4; // Borders do not shrink, so a first try can fall short.
@@ -154,7 +155,8 @@ function keepWhole(tables) {
 /** A character sheet shrinks to fit its page, for as long as that leaves room to write. */
 function fitSheets() {
   for (const sheet of all(".rb-blank, .rb-pregenerated")) {
-    const zoom = SHEET / length(sheet);
+    const steps = Math.max(0, Number(getComputedStyle(sheet).getPropertyValue("--rb-tight")));
+    const zoom = Math.min(1, SHEET / length(sheet)) - SHEET_STEP * steps;
     if (zoom < 1) sheet.style.zoom = String(Math.max(zoom, LEAST_SHEET_ZOOM));
   }
 }
