@@ -48,7 +48,10 @@ def save(tmp_path, monkeypatch):
 def test_a_page_is_converted_again_only_when_it_may_come_out_otherwise(save, tmp_path, caplog):
     first, _ = save(BOOK)
     assert save({}) == (first, [])
-    assert save({"docs/other.md": BOOK["docs/other.md"].replace("Far", "Near")})[1] == ["other"]
+    site, converted = save({"docs/other.md": BOOK["docs/other.md"].replace("Far", "Near")})
+    assert (converted, b"other/#near" in site["search/search_index.json"]) == (["other"], True)
+    boosted = save({"docs/plain.md": "---\nsearch: {boost: 7}\n---\n" + BOOK["docs/plain.md"]})[0]
+    assert b'"boost":7' in boosted["search/search_index.json"]
     assert "does not contain an anchor '#far'" in caplog.text
     assert b">3.5<" in first["index.html"]
     assert b">4.5<" in save({"rules/game.py": BOOK["rules/game.py"].replace("6", "8")})[0]["index.html"]
