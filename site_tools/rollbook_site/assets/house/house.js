@@ -9,12 +9,14 @@ import { flagVerdicts, follow, progress, putRollsAway } from "./following.js";
 import { otherRules, showNotices, showState } from "./notices.js";
 import { KEY, putInForce } from "./rules.js";
 
-let problem = "";
+let problem = "", changed = 0n;
+
+const followAll = () => follow(changed, JSON.stringify(inForce.constants));
 
 function apply() {
-  const changed = putInForce();
+  changed = putInForce();
   showNotices();
-  follow(changed, JSON.stringify(inForce.constants));
+  followAll();
   showState(problem);
 }
 
@@ -28,6 +30,7 @@ storage.watch(KEY, () => {
 // Back may bring a page out of the browser's cache, from before the rules were put away.
 addEventListener("pageshow", ({ persisted }) => persisted && apply());
 addEventListener("hashchange", apply);
+document.addEventListener("rollbook-drawn", followAll);
 progress.addEventListener("change", () => {
   flagVerdicts();
   showState(problem);

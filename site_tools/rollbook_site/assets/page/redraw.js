@@ -24,7 +24,8 @@ export function redraw(part, html) {
 function kindOf(node) {
   if (!(node instanceof Element)) return node.nodeName;
   if (node.localName === "form" && !node.hasAttribute("data-key")) return node;
-  const marks = ["data-key", "name", "value"].map((name) => node.getAttribute(name));
+  const names = node.matches("[data-house]") ? ["data-house", "data-spec"] : ["data-key", "name", "value"];
+  const marks = names.map((name) => node.getAttribute(name));
   return `${node.nodeName} ${marks}`;
 }
 
@@ -47,7 +48,7 @@ function patchChildren(old, fresh) {
 /** A form's inputs hide its properties of the same name, such as `attributes`. @param {Node} old @param {any} fresh */
 function patch(old, fresh) {
   if (!(old instanceof Element)) return void (old.nodeValue = fresh.nodeValue);
-  if (old.matches("form[data-move] .rb-preview")) return; // It has a request of its own.
+  if (old.matches("form[data-move] .rb-preview, [data-house]")) return; // It has a request of its own.
   if (old instanceof HTMLDetailsElement) fresh.open = old.open;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);

@@ -144,6 +144,7 @@ export class Screen {
     if (error) this.#drawUnreadable(error, Boolean(save.text));
     else if (card !== this.#html || isNewMode) redraw(this.#card, card);
     this.#html = card;
+    document.dispatchEvent(new Event("rollbook-drawn")); // A layout's live numbers follow house rules.
     for (const fold of isFresh ? all(this.#card, "details[data-key]") : []) {
       fold.open = drafts.now.folds?.[fold.dataset.key] ?? fold.open;
     }
