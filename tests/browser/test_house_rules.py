@@ -6,8 +6,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from browser.books import publish
-from browser.server import Server
 from browser.waiting import until
 
 GAME = """
@@ -170,12 +168,9 @@ tables: [toss]
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    book = tmp_path_factory.mktemp("house")
-    with Server(book / "site", "/tiny/") as server:
-        settings = "markdown_extensions: [attr_list]\n"
-        publish(book, server.url, PAGES, {"game.py": GAME, "wares.csv": WARES}, settings)
-        yield server.url
+def url(regular):
+    rules = {"game.py": GAME, "wares.csv": WARES}
+    return regular.book(PAGES, rules, "markdown_extensions: [attr_list]\n", "roll/").url
 
 
 def shared(page, widget, label):
@@ -218,6 +213,7 @@ def test_the_page_follows_says_what_changed_and_goes_back(page, url):
     assert page.locator("article").inner_text() == before
 
 
+@pytest.mark.first_visit
 def test_nothing_passes_for_current_while_python_cannot_load(page, url, problems):
     page.goto(f"{url}text/")
     page.evaluate("""localStorage['rollbook /tiny/ house rules'] = '{"PARTIAL": "9", "GONE": "1"}'""")
