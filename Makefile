@@ -15,7 +15,7 @@ build: $(READY)
 # A browser test often waits, so three workers keep two cores busy.
 test: lint
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 3 --dist loadgroup
 
 quick: lint
 	$(BIN)/pytest -n 2 --dist worksteal $(QUICK) --ignore tests/engine/compiler -k "not (hobby or fights)"

@@ -28,4 +28,4 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --editable ".[dev]"
-      - run: python -m pytest -n 3 --dist worksteal
+      - run: python -m pytest -n 3 --dist loadgroup

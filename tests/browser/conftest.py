@@ -1,14 +1,11 @@
 """A real browser, a server, and books to open in them."""
 
-import os
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from filelock import FileLock
 from playwright.sync_api import (
     Browser,
     BrowserContext,
@@ -37,6 +34,15 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers", "first_visit: the reader has downloaded nothing, even of a shared book"
     )
     config.addinivalue_line("markers", "long_odds: a first visit, in a browser that optimises Python's wasm")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
+    """Tests that share a book go to one worker, so that it is built once."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            books = (name for name in ("book_url", "game_url", "sheets_url") if name in item.fixturenames)
+            item.add_marker(pytest.mark.xdist_group(next(books, item.path.stem)))
 
 
 @pytest.fixture(scope="session")
@@ -75,10 +81,10 @@ class Regular:
     def book(
         self, pages: dict[str, str], rules: dict[str, str], settings: str = "", first: str = ""
     ) -> Server:
-        """Build and serve a book, and visit its `first` page, which must have a widget."""
+        """Build and serve a book with no search, and visit its `first` page, which must have a widget."""
         folder = self._folders.mktemp("book")
         server = self._servers.enter_context(Server(folder / "site", "/tiny/"))
-        publish(folder, server.url, pages, rules, settings)
+        publish(folder, server.url, pages, rules, f"plugins: [rollbook]\n{settings}")
         visit_until_saved(self.context, server.url + first)
         self._origins.append(server.url.removesuffix(server.prefix))
         return server
@@ -97,7 +103,8 @@ class Regular:
 
 @pytest.fixture(scope="session")
 def regular(browser: Browser, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Regular]:
-    with ExitStack() as servers, browser.new_context(service_workers="block") as context:
+    context = browser.new_context(service_workers="block", reduced_motion="reduce")
+    with ExitStack() as servers, context:
         yield Regular(context, tmp_path_factory, servers)
 
 
@@ -146,18 +153,9 @@ def page(visitor: BrowserContext, problems: list[str]) -> Iterator[Page]:
 
 @pytest.fixture(scope="session")
 def book_url(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
-    """Our own book, built once for all test processes, and served under a sub-path."""
-    own = tmp_path_factory.getbasetemp()
-    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
-    built, built_for = shared / "built-book", "http://127.0.0.1/my-game/"
-    with FileLock(shared / "built-book.lock"):
-        if not built.exists():
-            build(ROOT, shared / "building-book", built_for)
-            (shared / "building-book").rename(built)
-    with Server(shutil.copytree(built, own / "served-book"), "/my-game/") as server:
-        # Instant navigation follows only the links in the sitemap, and each process has its own port.
-        sitemap = server.directory / "sitemap.xml"
-        sitemap.write_text(sitemap.read_text().replace(built_for, server.url))
+    """Our own book, served under a sub-path."""
+    with Server(tmp_path_factory.mktemp("site"), "/my-game/") as server:
+        build(ROOT, server.directory, server.url)
         yield server.url
 
 

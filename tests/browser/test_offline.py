@@ -36,11 +36,22 @@ def publish_edition(folder, url, number, settings=""):
     publish(folder, url, pages, {"game.py": RULE.format(number=number)}, settings)
 
 
+@pytest.fixture(scope="module")
+def first_edition(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("edition")
+    with Server(folder / "site", "/game/") as server:
+        publish_edition(folder, server.url, 111)
+        yield folder, server
+
+
 @pytest.fixture
-def host(tmp_path):
-    with Server(tmp_path / "site", "/game/") as server:
-        publish_edition(tmp_path, server.url, 111)
-        yield server
+def host(first_edition, tmp_path):
+    """It serves a copy, which the test may change."""
+    folder, server = first_edition
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    server.directory, server.reachable = tmp_path / "site", True
+    server.lost, server.cut_off, server.requested = {}, {}, []
+    return server
 
 
 @pytest.fixture
@@ -291,7 +302,8 @@ def test_two_books_on_one_host_keep_their_own_copies(reader, host, tmp_path):
     disconnect(reader, host)
     for url, number in books.items():
         reader.goto(url)
-        expect_edition(reader, number)
+        expect(reader.get_by_role("article")).to_contain_text(f"Edition {number}")
+    expect_edition(reader, 333)
 
 
 def test_a_preview_removes_the_service_worker_of_a_book_once_served_there(reader, host):

@@ -159,7 +159,9 @@ def test_a_chart_gives_worths_and_ties_and_says_when_a_cell_depends_on_more(conv
     )
     assert "4 again 4 4.25" in chart("with: {throws: 3}\nrows: score\nat: {left: 2}")
     assert "3 keep or again 3 3" in chart("with: {SIDES: 5}\nrows: score")
-    assert "Score 1 2 4 keep 4 again 4.25" in chart("with: {throws: 3}\nrows: {score: 4}\ncolumns: left")
+    assert "Score 1 2 4 keep ( 4 ) again ( 4.25 )" in chart(
+        "with: {throws: 3}\nrows: {score: 4}\ncolumns: left"
+    )
 
 
 def rolled(rules, spec, dice, choices=()):
