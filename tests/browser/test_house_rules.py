@@ -115,7 +115,7 @@ dice: 4
 ```
 """,
     "roll.md": "# Roll\n\n```roller\nrule: action\nchance: result == yes\n```\n\n```roller\nrule: shifted\n```\n\n```roll-log\n```\n",
-    "sheet.md": "# Sheet\n\n```sheet\nsheet: hero\n```\n",
+    "sheet.md": "# Sheet\n\n```sheet\nsheet: hero\n---\n[[field name]] has [[value BOXES]] boxes.\n```\n",
     "all.md": "# All\n\n```whole-book\n```\n",
     "text.md": "# Text\n\nOnly words.\n",
     "luck.md": "# Luck\n\n```random-table\nlucky | Luck\n1 | Bad\n2 | Good\n```\n\n```strategy\nrule: gamble\nrows: red\ncolumns: blue\n```\n",
@@ -327,6 +327,7 @@ def test_a_sheet_follows_and_plays_on_a_copy(page, url):
     break_down()
     expect(page.locator("[data-characters] option:checked")).to_have_text("Ann (house rules)")
     expect(page.locator("rollbook-sheet")).to_contain_text("The original is unchanged")
+    expect(page.locator(".rb-live-number[data-book='2']:visible")).to_have_text("5")
     (copy,) = [json.loads(text) for key, text in saves() if key != original[0]]
     assert (copy["character"]["stress"], copy["id"] != json.loads(original[1])["id"]) == (5, True)
 
@@ -336,6 +337,7 @@ def test_a_sheet_follows_and_plays_on_a_copy(page, url):
     expect(page.locator("rollbook-sheet")).to_contain_text("at most 2")
     other.locator("[name=BOXES]").fill("5")
     expect(page.locator(".rb-head .rb-character")).to_have_text("Ann")
+    expect(page.locator(".rb-live-number[data-book='2']:visible")).to_have_text("5")
     assert (original in kept, sorted(saves())) == (True, sorted(kept))
 
 
