@@ -36,7 +36,7 @@ firefox webkit: $(READY)
 	PYTHONPATH=tests $(BIN)/python -m browser.other_browsers $@
 
 fuzz: $(READY)
-	ROLLBOOK_FUZZ=50 $(BIN)/pytest -n 2 tests/engine tests/site_tools/test_fences.py
+	ROLLBOOK_FUZZ=50 $(BIN)/pytest -n 2 tests/engine tests/site_tools/test_fences.py tests/browser/sheet/test_random_play.py
 
 words: $(READY)
 	$(BIN)/python -m rollbook_site.language

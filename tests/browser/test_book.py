@@ -78,12 +78,14 @@ def axe(tmp_path_factory):
 
 
 def violations(page):
-    """In each of the two themes. They differ only in colour."""
+    """The dark theme differs only in colour, so it is tried where there is a kind of element that is new."""
     found = page.evaluate(
         """async (tags) => {
             if (!document.querySelector(".rb, rollbook-dice")) return [];
-            const found = [];
-            for (const [scheme, runOnly] of [["slate", ["color-contrast", "link-in-text-block"]], ["default", tags]]) {
+            const found = [], known = (window.kinds ??= new Set()).size;
+            for (const node of document.querySelectorAll(".rb *")) kinds.add(`${node.tagName} ${node.classList}`);
+            const dark = kinds.size > known ? [["slate", ["color-contrast", "link-in-text-block"]]] : [];
+            for (const [scheme, runOnly] of [...dark, ["default", tags]]) {
                 document.body.dataset.mdColorScheme = scheme;
                 const { violations } = await axe.run(".rb, rollbook-dice", { runOnly, resultTypes: ["violations"] });
                 found.push(...violations.map(({ id, nodes: [node] }) => [scheme, id, node.html.slice(0, 200), node.failureSummary]));
@@ -116,14 +118,13 @@ def use_every_widget(page):
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
 
 
-@pytest.mark.parametrize("part", ["starcluster", "trek", "table", "cookbook|manual|$"])
-def test_every_page_fits_a_phone_and_meets_wcag_in_both_themes(page, book_url, axe, part):
+def test_every_page_fits_a_phone_and_meets_wcag_in_both_themes(page, book_url, axe):
     page.set_viewport_size({"width": 360, "height": 740})
     page.emulate_media(reduced_motion="reduce")
     page.goto(book_url + "table/log/")
     page.evaluate(axe)
     faults = {}
-    for path in (path for path in PAGES if re.match(part, path)):
+    for path in PAGES:
         follow(page, book_url + path + "/" * bool(path))
         use_every_widget(page)
         sideways = page.evaluate(

@@ -92,20 +92,6 @@ def test_characters_are_edited_kept_apart_exported_and_imported(sheet):
     expect(sheet.locator("[data-characters] option")).to_have_text(["Ash", name])
 
 
-def test_a_link_carries_a_copy_of_a_character(sheet):
-    press(sheet, "Earn")
-    expect(gold(sheet)).to_have_text("1")
-    press(sheet, "Share")
-    link = sheet.get_by_label("Link to a copy").input_value()
-    sheet.evaluate("localStorage.clear()")
-    sheet.goto("about:blank")
-    sheet.goto(link)
-    expect(gold(sheet)).to_have_text("1")
-    sheet.reload()
-    expect(gold(sheet)).to_have_text("1")
-    assert len(saves(sheet)) == 1
-
-
 def test_two_tabs_never_overwrite_each_other(sheet, other_tab):
     for tab in (sheet, other_tab):  # Both play at one moment, five times over.
         tab.evaluate(

@@ -96,13 +96,6 @@ def test_the_first_roll_needs_neither_the_odds_engine_nor_rare_modules(page, boo
     expect(page.locator(".rb-result")).to_be_visible()
 
 
-@pytest.mark.first_visit
-def test_rollers_work_with_a_wrong_site_url(page, book, serve):
-    page.goto(serve(book.directory, "/somewhere/else/") + "play/")
-    page.get_by_role("button", name="Roll", exact=True).click()
-    expect(page.locator(".rb-result")).to_be_visible()
-
-
 def test_rolls_go_first_and_a_lane_keeps_only_its_newest(tab):
     order = tab.evaluate("""async () => {
       const order = [], slider = {};

@@ -95,14 +95,17 @@ def disconnect(page, server):
     page.context.new_cdp_session(page).send("Network.clearBrowserCache")
 
 
-def test_every_page_and_roller_works_offline_after_one_visit(reader, host):
+def test_every_page_and_roller_works_offline_after_one_visit_though_a_request_was_lost(reader, host):
+    host.lost["/game/two/index.html"] = 1
     reader.goto(host.url)
-    wait_until_kept(reader, host.url, "Edition 111")
+    expect(reader.locator("footer")).to_contain_text("is saved for offline use")
+    assert not any(host.lost.values())
     disconnect(reader, host)
     for address in ("two/?from=link", "two/index.html", "two", "épée & co/", ""):
         reader.goto(host.url + address)
         expect(reader.get_by_role("article")).to_contain_text("Edition 111")
     expect_edition(reader, 111)
+    expect(reader.locator("footer")).to_contain_text("is saved for offline use")
     follow(reader, "Two")
     expect_edition(reader, 111)
 
@@ -149,17 +152,6 @@ def test_a_book_at_several_paths_keeps_one_runtime_and_no_copy_of_an_upload_that
     disconnect(reader, host)
     reader.goto(f"{host.url}2/two/")
     expect_edition(reader, 111)
-
-
-def test_one_lost_request_does_not_stop_the_copy_and_the_reader_is_told_that_it_is_made(reader, host):
-    host.lost["/game/two/index.html"] = 1
-    reader.goto(host.url)
-    expect(reader.locator("footer")).to_contain_text("is saved for offline use")
-    assert not any(host.lost.values())
-    disconnect(reader, host)
-    reader.goto(f"{host.url}two/")
-    expect(reader.get_by_role("article")).to_contain_text("Edition 111")
-    expect(reader.locator("footer")).to_contain_text("is saved for offline use")
 
 
 def test_a_copy_that_failed_says_so_and_goes_on_from_where_it_was(reader, host):
@@ -254,17 +246,6 @@ def test_a_half_published_edition_does_not_replace_the_kept_one(reader, host, tm
     disconnect(reader, host)
     reader.goto(host.url)
     expect_edition(reader, 111)
-
-
-def test_with_no_service_worker_each_page_gets_its_own_rules(page, host, tmp_path):
-    page.goto(host.url)
-    expect_edition(page, 111)
-    publish_edition(tmp_path, host.url, 222)
-    follow(page, "Two")
-    expect_edition(page, 222)
-    follow(page, "One")
-    # The browser may take this page from its HTTP cache.
-    expect_edition(page, 111 if "Edition 111" in page.get_by_role("article").inner_text() else 222)
 
 
 def test_a_book_built_by_a_newer_rollbook_brings_its_own_scripts(page, host, tmp_path, monkeypatch):

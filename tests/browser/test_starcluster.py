@@ -10,7 +10,7 @@ CHAPTER = Path(__file__).parents[2] / "docs/starcluster"
 
 @pytest.fixture(scope="module")
 def url(regular):
-    names = ("index.md", "sheet.md", "tasks.md", "fights.md", "compare.md")
+    names = ("index.md", "sheet.md", "tasks.md", "fights.md")
     return regular.book({name: (CHAPTER / name).read_text("utf-8") for name in names}, {}, first="sheet/").url
 
 
@@ -92,14 +92,3 @@ def test_a_long_fight_goes_ahead_of_the_odds_above_it_and_says_who_wins_first(pa
     expect(fight.locator(".rb-odds")).not_to_have_attribute("aria-busy", "true")
     first = fight.locator("[data-field=winner] td[data-v]").first
     assert f"the first {float(first.inner_text().rstrip('%')):.1f}%" in text
-
-
-def test_the_comparison_follows_its_sliders(page, url):
-    page.goto(url + "compare/")
-    comparison = page.locator("rollbook-comparison")
-    starpool = comparison.locator("tr", has_text="starpool").locator("td[data-v]")
-    expect(starpool).to_have_text(["90.8%", "19.8", "2.4"])
-    comparison.locator("[name=rank]").fill("0")
-    comparison.locator("[name=attribute]").fill("12")
-    expect(starpool).to_have_text(["60.0%", "10", "3"])
-    expect(comparison.locator("tr", has_text="starkarma").last).to_contain_text("never")

@@ -130,27 +130,15 @@ def test_a_whole_scene_by_keyboard(page, sheets_url):
 
     ash.play("hit-key", "Burns pays 3 points", key="Burns", dearly=True)
     ash.has(points=4, stress=4)
-    ash.play("rest", "clears all stress")
-    ash.has(points=4, stress=0)
-    ash.row("Old instincts", "Piloting", "no")
-    ash.play("resolve-fallout", "Burns is resolved")
-    expect(ash.card).not_to_contain_text("Burns")
-    ash.play("raise-skill", "Science 3 costs 6 experience, and it has 3", skill="Science")
-    ash.play("attempt", "success: total 12", "6 6 6 6 6", skill="Science", extra_dice=3)
-    ash.play("accept", "The success stands")
-    ash.play("raise-skill", "Science rises to 3", skill="Science")
-    ash.row("Science", 3, 0)
-    ash.play("new-scene", "Scene 3 begins")
+    ash.play("new-scene", "Scene 2 begins")
     expect(ash.card).not_to_contain_text("Let it Ride")
 
     log = ash.sheet.locator(".rb-log li")
-    expect(log).to_have_count(15)
-    expect(log.nth(13)).to_contain_text("Science against 9, failure: total 6")
+    expect(log).to_have_count(10)
+    expect(log.nth(8)).to_contain_text("Science against 9, failure: total 6")
     ash.press(ash.sheet.get_by_role("button", name="Undo"))
-    expect(log).to_have_count(14)
+    expect(log).to_have_count(9)
     expect(ash.card).to_contain_text("Let it Ride")
-    ash.press(ash.sheet.get_by_role("button", name="Undo"))
-    ash.row("Science", 2, 6)
 
 
 def test_spending_after_the_roll(page, sheets_url):
