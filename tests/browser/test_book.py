@@ -121,7 +121,7 @@ def use_every_widget(page):
 def test_every_page_fits_a_phone_and_meets_wcag_in_both_themes(page, book_url, axe):
     page.set_viewport_size({"width": 360, "height": 740})
     page.emulate_media(reduced_motion="reduce")
-    page.goto(book_url + "table/log/")
+    page.goto(book_url + "table/log/", wait_until="networkidle")  # Instant navigation needs the sitemap.
     page.evaluate(axe)
     faults = {}
     for path in PAGES:
