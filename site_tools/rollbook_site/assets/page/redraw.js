@@ -24,7 +24,7 @@ export function redraw(part, html) {
 function kindOf(node) {
   if (!(node instanceof Element)) return node.nodeName;
   if (node.localName === "form" && !node.hasAttribute("data-key")) return node;
-  const names = node.matches("[data-house]") ? ["data-house", "data-spec"] : ["data-key", "name", "value"];
+  const names = node.hasAttribute("data-house") ? ["data-house", "data-spec"] : ["data-key", "name", "value"];
   const marks = names.map((name) => node.getAttribute(name));
   return `${node.nodeName} ${marks}`;
 }
@@ -48,7 +48,8 @@ function patchChildren(old, fresh) {
 /** A form's inputs hide its properties of the same name, such as `attributes`. @param {Node} old @param {any} fresh */
 function patch(old, fresh) {
   if (!(old instanceof Element)) return void (old.nodeValue = fresh.nodeValue);
-  if (old.matches("form[data-move] .rb-preview, [data-house]")) return; // It has a request of its own.
+  const hasOwnRequest = Element.prototype.matches.call(old, "form[data-move] .rb-preview, [data-house]");
+  if (hasOwnRequest) return;
   if (old instanceof HTMLDetailsElement) fresh.open = old.open;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
