@@ -18,7 +18,7 @@ test: lint
 	$(BIN)/pytest -n 3 --dist loadgroup
 
 quick: lint
-	$(BIN)/pytest -n 2 --dist worksteal $(QUICK) --ignore tests/engine/compiler -k "not (hobby or fights)"
+	$(BIN)/pytest -n 2 --dist worksteal $(QUICK) --ignore tests/engine/compiler -k "not (hobby or fights or conform or endless or runs)"
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -81,7 +81,7 @@ def assumed(inputs: Mapping[str, Input], values: Mapping[str, Any]) -> Iterator[
     """As in a sentence. What is usually nothing, and is so here, goes unsaid, and so does a mere name."""
     for name, value in values.items():
         field = inputs.get(name) or describe(name, type(value))
-        first = field.label.partition(" ")[0]  # HP and StarPool keep their capitals.
+        first = field.label.partition(" ")[0]  # A word such as HP keeps its capitals.
         title = field.label if first[1:] != first[1:].lower() else field.label[:1].lower() + field.label[1:]
         if not as_text(value) or (value == 0 and field.default == 0) or (name, field.kind) == ("name", str):
             continue
