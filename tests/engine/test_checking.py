@@ -199,6 +199,31 @@ def test_a_refusal_names_the_fields_that_multiply_the_states():
         brawl.odds()
 
 
+def test_a_level_is_not_refused_for_the_cost_of_its_first_states():
+    @rule
+    def hoard(dice):
+        gold, gems = d(dice, 100), d(dice, 100)
+        if gold == 1:
+            gold = d(dice, 1000)
+        else:
+            gold *= d(dice, 2)
+        return gold > gems
+
+    richer = sum(min(gold * times - 1, 100) for gold in range(2, 101) for times in (1, 2))
+    lucky = sum(min(gold, 100) for gold in range(1000))
+    assert hoard.odds()[True] == (Fraction(richer, 2) + Fraction(lucky, 1000)) / 100**2
+
+
+@pytest.mark.parametrize(("wanted", "size"), [(None, 9), ("50%z", 2)])
+def test_a_fold_that_is_never_reached_costs_nothing(wanted, size):
+    @rule
+    def pool(dice, wanted, size):
+        rolls = [d(dice, 6) for _ in range(size)]
+        return sum(rolls) if size else any(wanted % 3 for _ in rolls)
+
+    assert pool.odds(wanted=wanted, size=size).mean() == Fraction(7 * size, 2)
+
+
 @pytest.mark.parametrize("name", [name for name, each in vars(hobby_rules).items() if hasattr(each, "odds")])
 def test_hobby_rules_are_exact_or_say_what_would_be(name):
     made = getattr(hobby_rules, name)

@@ -62,18 +62,23 @@ class _Canonical(Token):
         self._shortcut, self._folds = shortcut, folds
 
     def check(self, items: list[Any], *others: Any) -> None:
-        if set(map(type, items)) not in _PLAIN or not {int, bool, str}.issuperset(map(type, others)):
+        if set(map(type, items)) not in _PLAIN or not _are_plain(others):
             raise Restart(self._shortcut)
 
     def like(self, items: list[Any], *others: Any) -> list[Any]:
-        self.check(items, *others)
-        if not self._folds or not items:
+        """The rule may never get as far as a fold, so one that cannot be worked out is no fault yet."""
+        self.check(items)
+        if not self._folds or not items or not _are_plain(others):
             return sorted(items)
         try:
             key: Any = self, len(items), type(items[0]), identity(others), self._folds(items, *others)
-        except TypeError:  # The rule may never get as far as that fold.
+        except Exception:
             return sorted(items)
         return list(COUNTED.get(key) or COUNTED.keep(key, tuple(items), 1 + len(items) // 20))
+
+
+def _are_plain(values: tuple[Any, ...]) -> bool:
+    return {int, bool, str}.issuperset(map(type, values))
 
 
 def abstract(form: Form, context: Context) -> None:

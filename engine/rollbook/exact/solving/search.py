@@ -1,5 +1,6 @@
 """Finding a graph's states: all of them or, if there is no end to them, all that matter."""
 
+import random
 from collections.abc import Callable
 
 from rollbook.core import limits
@@ -11,7 +12,7 @@ from rollbook.exact.solving.graph import Row, State
 
 WIDE = 400
 _SAMPLE, _FAR_TOO_MUCH = 30, 1.5 * limits.BRANCHES
-"""The first states of a level show what all of it would cost."""
+"""A few states of a level show what all of it would cost."""
 
 
 def is_narrow(depth: int, edges: float) -> bool:
@@ -77,11 +78,7 @@ class Search:
         self._depth += 1
         rows, reached, before = self.rows, [], self._cost
         for done, state in enumerate(states):
-            if (
-                done == _SAMPLE
-                and self._foresee
-                and (self._cost - before) / done * len(states) > _FAR_TOO_MUCH
-            ):
+            if done == _SAMPLE and self._foresee and self._is_too_dear(states, self._cost - before):
                 raise TooBig(f"These odds need more than {limits.BRANCHES:,} branches.")
             row = rows[state] = state.row or self._expand(state)
             self._edges += len(row.targets) + 1
@@ -94,6 +91,14 @@ class Search:
             self._next_look = 3 * size
             self._foresee(self)
         return found
+
+    def _is_too_dear(self, states: list[State], first_cost: float) -> bool:
+        """The first states may be unlike the rest, so most of a fair sample must agree."""
+        dear = _FAR_TOO_MUCH / len(states)
+        if first_cost <= dear * _SAMPLE:
+            return False
+        costs = sorted((s.row or self._expand(s)).cost for s in random.Random(0).sample(states, _SAMPLE))
+        return min(costs[_SAMPLE // 2], sum(costs) / _SAMPLE) > dear
 
     def _likely_level(self, waiting: dict[State, float]) -> dict[State, float]:
         """Once a graph is wide, states with next to no chance are passed over."""
