@@ -305,3 +305,11 @@ def test_an_error_that_only_some_play_meets_is_told_with_its_choices():
     careless = rule(lambda dice: 6 // dice.choose([2, d(dice, 3) - 1])).aiming("low")
     with pytest.raises(RollbookError, match=r"(?s)ZeroDivisionError.*1d3 total 1; chose 0"):
         careless.odds()
+
+
+def test_an_aim_whose_names_change_places_is_refused():
+    def aim(face):
+        return {"a hit": face > 4, "damage": face} if face % 2 else {"damage": face, "a hit": face > 4}
+
+    with pytest.raises(RollbookError, match="the same priorities"):
+        BEST_THROWS.aiming(aim).odds()

@@ -24,8 +24,8 @@ def priorities(found: Any) -> tuple[Any, ...]:
     return tuple(found.values()) if type(found) is dict else found if type(found) is tuple else (found,)
 
 
-def score(aim: Aim, result: Any) -> tuple[Fraction, ...]:
-    """Each priority as a number, of which more is better."""
+def score(aim: Aim, result: Any) -> dict[Any, Fraction]:
+    """Each priority, by its name or its place, as a number of which more is better."""
     found = aim(result) if callable(aim) else result
     numbers = []
     for each in priorities(found):
@@ -35,7 +35,7 @@ def score(aim: Aim, result: Any) -> tuple[Fraction, ...]:
                 f"An aim must give a number, a bool, or a tuple or dict of them, not {clip(repr(found))}."
             )
         numbers.append(Fraction(number) * (-1 if aim == "low" else 1))
-    return tuple(numbers)
+    return dict(zip(found, numbers, strict=True) if type(found) is dict else enumerate(numbers))
 
 
 class Advice(NamedTuple):

@@ -149,13 +149,13 @@ class Game:
             return self._stepper.in_place(point.stopped())
 
 
-def _value(aim: Aim, sizes: set[int], end: Any) -> Value:
+def _value(aim: Aim, shapes: set[tuple[Any, ...]], end: Any) -> Value:
     """A settlement is worth nothing more: its rewards are the result."""
     try:
-        scores = score(aim, as_result(thaw([end.result], [])[0])) if type(end) is End else (Fraction(0),)
+        scores = score(aim, as_result(thaw([end.result], [])[0])) if type(end) is End else {0: Fraction(0)}
     except Exception as error:
         raise Stopped(error if isinstance(error, RollbookError) else explain(error)) from None
-    sizes.add(len(scores))
-    if len(sizes) > 1 or not scores:
-        raise RollbookError("An aim must give every result the same number of priorities, one or more.")
-    return tuple([each.numerator * ONE // each.denominator for each in scores])
+    shapes.add(tuple(scores))
+    if len(shapes) > 1 or not scores:
+        raise RollbookError("An aim must give every result the same priorities, one or more, in one order.")
+    return tuple([each.numerator * ONE // each.denominator for each in scores.values()])
