@@ -69,6 +69,7 @@ class Ware:
     cost: int
     bulk: int
     secret: str
+    colour: str
 
     @property
     def price(self) -> int:
@@ -76,7 +77,7 @@ class Ware:
 
 WARES = data("wares.csv", Ware)
 """
-WARES = "Name,Cost,Bulk,Secret\nRope,1,4,xyzzy\nRobe,5,2,xyzzy\nLamp,3,1,xyzzy"
+WARES = "Name,Cost,Bulk,Secret,Colour\nRope,1,4,xyzzy,brown\nRobe,5,2,xyzzy,red\nLamp,3,1,xyzzy,gold"
 PAGES = {
     "index.md": """# Home
 
@@ -121,6 +122,8 @@ dice: 4
     "luck.md": "# Luck\n\n```random-table\nlucky | Luck\n1 | Bad\n2 | Good\n```\n\n```strategy\nrule: gamble\nrows: red\ncolumns: blue\n```\n",
     "market.md": """# Market
 
+A rope is [[value wares.Rope.colour]].
+
 ```entries
 from: WARES
 show: [price, bulk]
@@ -139,7 +142,7 @@ show: [price]
 ```
 
 ```entries
-from: WARES
+from: wares.csv
 where: price > 10 and bulk < 3
 show: [cost]
 publish: all
@@ -296,7 +299,8 @@ def test_entries_and_random_tables_follow_wherever_they_are_shown(page, url):
     expect(blocks.locator("dd[data-book]")).to_have_text(["11", "15", "13"])
     expect(page.locator(".rb-chance[data-book='50.0%']")).to_have_text(["75.0%", "25.0%"] * 2)
     settle(page)
-    expect(page.locator("[data-stale]")).to_have_count(1)
+    expect(page.locator("[data-stale]")).to_have_count(2)
+    expect(page.locator(".rb-value")).to_have_text("brown")
     expect(picked).to_contain_text("This was not worked out under yours")
     expect(dear.locator("tbody th")).to_have_text(["Robe", "Lamp"])
     other.goto(f"{url}all/")

@@ -15,7 +15,7 @@ from types import FunctionType, ModuleType
 from typing import NamedTuple
 
 from rollbook.book.library import PACKAGE, Library, home_of
-from rollbook.core.entries import letters
+from rollbook.core.entries import letters, listings
 from rollbook.core.rule import Rule
 from rollbook.core.sheet import Sheet
 from rollbook.core.values import NotPlain, identity, is_frozen
@@ -70,12 +70,17 @@ class Reach:
         )
 
     def _spelt(self, variables: Iterable[Variable]) -> set[Variable]:
-        return {
-            (home_of(module), letters(way))
-            for module, name in variables
-            for value in [self._value((module, name))]
-            for way in (name, value.name if isinstance(value, Rule | Sheet) else name)
-        }
+        found = set()
+        for module, name in variables:
+            value = self._value((module, name))
+            ways = name, value.name if isinstance(value, Rule | Sheet) else name
+            found |= {(home_of(module), letters(way)) for way in ways}
+            # A data file moves with its class, and is named with or without its folders.
+            for listing in listings.get(value, {}).values() if isinstance(value, type) else ():
+                *folders, file = listing.file.split("/")
+                stem = file.partition(".")[0]
+                found |= {("", letters("".join([*folders[n:], stem]))) for n in range(len(folders) + 1)}
+        return found
 
     def _value(self, variable: Variable) -> object:
         return getattr(self._modules.get(variable[0]), variable[1], None)

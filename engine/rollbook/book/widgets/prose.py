@@ -15,12 +15,15 @@ from rollbook.book.widgets.throw import throw
 from rollbook.core.errors import RollbookError
 from rollbook.core.inputs import read_inputs
 from rollbook.core.values import is_number, label, shown
+from rollbook.entries.publishing import Withheld
 from rollbook.notation import is_dice
 
 
 def build_value(library: Library, data: Any) -> Built:
     name = Spec(library, data, "name").text("name")
     value = find_value(library, name)
+    if type(value) is Withheld:  # Under house rules, the page then keeps the book's own.
+        raise RollbookError(f"{name} is in a field that is not published.")
     if is_number(value):
         text = shown(value).replace("-", "−")
         return Built(
