@@ -29,6 +29,8 @@ const FILES = new Set(
 );
 /** What a host may leave off a page's address. */
 const ENDINGS = ["", "index.html", ".html", "/index.html"];
+/** To index the book keeps a core busy, so it waits while the dice start. No one has typed a search by then. */
+const SEARCH_INDEX = `${ROOT}search/search_index.json`, SEARCH_WAITS_MS = 500;
 const PATIENCE_MS = 3000;
 const COPY_PATIENCE_MS = 120_000;
 const RETRY_AFTER_MS = [500, 2000];
@@ -41,7 +43,10 @@ scope.onfetch = (/** @type {any} */ event) => {
   const address = plain(event.request.url);
   const file = ENDINGS.map((ending) => address + ending).find((name) => FILES.has(name));
   if (isNamedByContent(address)) event.respondWith(keptOrFetched(address, event.request));
-  else if (file) event.respondWith(fetchedOrKept(file, event));
+  else if (file) {
+    const ready = file === SEARCH_INDEX && pause(SEARCH_WAITS_MS);
+    event.respondWith(Promise.all([fetchedOrKept(file, event), ready]).then(([response]) => response));
+  }
 };
 
 /** @param {string} url */
