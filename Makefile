@@ -4,7 +4,7 @@ READY := .venv/ready
 QUICK := tests/engine tests/test_layout.py $(patsubst %,tests/site_tools/test_%.py,entries fences language prose table_reading)
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: serve build test quick lint bench firefox webkit fuzz words
+.PHONY: serve build test browsers quick lint bench firefox webkit fuzz words
 
 serve: $(READY)
 	$(BIN)/mkdocs serve
@@ -13,9 +13,14 @@ build: $(READY)
 	$(BIN)/mkdocs build --strict
 
 # A browser test often waits, so three workers keep two cores busy.
-test: lint
-	$(BIN)/python tests/browser/chromium.py
+test: $(READY)
+	$(MAKE) -j2 lint browsers
 	$(BIN)/pytest -n 3 --dist loadgroup
+
+# Otherwise each worker would pack the browser's Python for itself.
+browsers: $(READY)
+	$(BIN)/python tests/browser/chromium.py
+	$(BIN)/python -c "from rollbook_site.browser.runtime import runtime; runtime()"
 
 quick: lint
 	$(BIN)/pytest -n 2 --dist worksteal $(QUICK) --ignore tests/engine/compiler -k "not (hobby or fights or conform or endless or runs)"
@@ -28,8 +33,7 @@ lint: $(READY)
 	$(BIN)/deno fmt --check
 	$(BIN)/deno check --no-lock site_tools
 
-bench: $(READY)
-	$(BIN)/python tests/browser/chromium.py
+bench: browsers
 	$(BIN)/python tests/benchmarks/run.py
 
 firefox webkit: $(READY)

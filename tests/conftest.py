@@ -6,6 +6,14 @@ import pytest
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # As in pyproject.toml, odds that fail their check are an error, in those Pythons too.
 os.environ["PYTHONWARNINGS"] = "error:Rollbook's check found"
+# Deno would spend a third of a small book's build on optimising Python's wasm, too late to be of use.
+os.environ["DENO_V8_FLAGS"] = "--liftoff-only"
+
+
+@pytest.fixture
+def optimised_deno(monkeypatch):
+    """For long work in the browser's Python."""
+    monkeypatch.delenv("DENO_V8_FLAGS")
 
 
 @pytest.fixture

@@ -155,7 +155,9 @@ def page(visitor: BrowserContext, problems: list[str]) -> Iterator[Page]:
 def book_url(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
     """Our own book, served under a sub-path."""
     with Server(tmp_path_factory.mktemp("site"), "/my-game/") as server:
-        build(ROOT, server.directory, server.url)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delenv("DENO_V8_FLAGS")  # Its trial is long.
+            build(ROOT, server.directory, server.url)
         yield server.url
 
 

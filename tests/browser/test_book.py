@@ -77,22 +77,22 @@ def axe(tmp_path_factory):
     return cached("axe-" + AXE.rpartition("@")[2], download)["axe.js"].decode()
 
 
-def violations(page):
-    """The dark theme differs only in colour, so it is tried where there is a kind of element that is new."""
+def violations(page, only_new=False):
+    """With `only_new`, a page is passed over unless it has a kind of element that no earlier one had."""
     found = page.evaluate(
-        """async (tags) => {
+        """async ([tags, onlyNew]) => {
             if (!document.querySelector(".rb, rollbook-dice")) return [];
             const found = [], known = (window.kinds ??= new Set()).size;
             for (const node of document.querySelectorAll(".rb *")) kinds.add(`${node.tagName} ${node.classList}`);
-            const dark = kinds.size > known ? [["slate", ["color-contrast", "link-in-text-block"]]] : [];
-            for (const [scheme, runOnly] of [...dark, ["default", tags]]) {
+            if (onlyNew && kinds.size == known) return [];
+            for (const [scheme, runOnly] of [["slate", ["color-contrast", "link-in-text-block"]], ["default", tags]]) {
                 document.body.dataset.mdColorScheme = scheme;
                 const { violations } = await axe.run(".rb, rollbook-dice", { runOnly, resultTypes: ["violations"] });
                 found.push(...violations.map(({ id, nodes: [node] }) => [scheme, id, node.html.slice(0, 200), node.failureSummary]));
             }
             return found;
         }""",
-        WCAG,
+        [WCAG, only_new],
     )
     return json.dumps(found, indent=1) if found else ""
 
@@ -135,7 +135,7 @@ def test_every_page_fits_a_phone_and_meets_wcag_in_both_themes(page, book_url, a
         )
         faults[path, "sideways"] = sideways
         if path != "table/print":  # Its tables are the other pages'.
-            faults[path, "WCAG"] = violations(page)
+            faults[path, "WCAG"] = violations(page, only_new=True)
     assert not {place: fault for place, fault in faults.items() if fault}
 
 

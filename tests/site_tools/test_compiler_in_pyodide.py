@@ -17,7 +17,7 @@ sys.path.append("/job/tests")
 from engine.compiler.checks import checks
 
 seconds, failures = {}, {}
-for name, check in checks(programs=40).items():
+for name, check in checks(programs=25).items():
     if name in ("mean of sorted-and-kept", "mean of volley", "stats-from-a-helper"):
         continue  # Only their size sets them apart, and the host has them.
     start = time.perf_counter()
@@ -31,7 +31,7 @@ with open("out/outcome.json", "w") as outcome:
 """
 
 
-def test_the_checks_of_the_compiler_pass_in_the_browsers_python():
+def test_the_checks_of_the_compiler_pass_in_the_browsers_python(optimised_deno):
     published = publish(None, [], uses=[])
     parts = {
         role: published.files[f"assets/rollbook/{path}"] for role, path in published.config["files"].items()

@@ -93,7 +93,7 @@ open("out/digest", "w").write(hashlib.sha256(json.dumps(found).encode()).hexdige
 """
 
 
-def test_trimming_the_wasm_changes_nothing_that_python_works_out():
+def test_trimming_the_wasm_changes_nothing_that_python_works_out(optimised_deno):
     script = {"exercise.py": EXERCISE}
     assert pyodide.run("exercise.py", script) == pyodide.run("exercise.py", script | pyodide.stock())
 

@@ -109,7 +109,7 @@ def test_the_first_roll_waits_for_neither_the_exact_engine_nor_rare_modules():
     assert not {*shared.extras, *shared.later} & {*first, *shared.engine}
 
 
-def test_the_engine_made_afresh_is_the_same_and_no_bytecode_names_a_folder(monkeypatch):
+def test_the_engine_made_afresh_is_the_same_and_no_bytecode_names_a_folder(monkeypatch, optimised_deno):
     usual, load = runtime(), cache.load
 
     def unless_ours(key):

@@ -11,7 +11,7 @@ from rollbook.exact.solving.flow import Network
 from rollbook.exact.solving.graph import Row, State
 
 WIDE = 400
-_SAMPLE, _FAR_TOO_MUCH = 30, 1.5 * limits.BRANCHES
+_SAMPLE, _FAR_TOO_MUCH = 16, 1.5 * limits.BRANCHES
 """A few states of a level show what all of it would cost."""
 
 
