@@ -66,11 +66,21 @@ def share(dice: Dice, loot: int = 6) -> int:
 
 
 @pytest.fixture(scope="session")
-def small_rules(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("book") / "rules"
-    folder.mkdir()
-    (folder / "game.py").write_text(RULES)
-    with Rules(folder) as rules:
+def rules_from(tmp_path_factory):
+    """The `Rules` of a book with this one rule file."""
+
+    def rules_from(text):
+        folder = tmp_path_factory.mktemp("book") / "rules"
+        folder.mkdir()
+        (folder / "game.py").write_text(text)
+        return Rules(folder)
+
+    return rules_from
+
+
+@pytest.fixture(scope="session")
+def small_rules(rules_from):
+    with rules_from(RULES) as rules:
         yield rules
 
 

@@ -4,8 +4,6 @@ import re
 
 import pytest
 
-from rollbook_site.rules import Rules
-
 RULES = """
 from dataclasses import dataclass
 
@@ -85,11 +83,8 @@ def bag(dice):
 
 
 @pytest.fixture(scope="module")
-def small_rules(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("book") / "rules"
-    folder.mkdir()
-    (folder / "game.py").write_text(RULES)
-    with Rules(folder) as rules:
+def small_rules(rules_from):
+    with rules_from(RULES) as rules:
         yield rules
 
 

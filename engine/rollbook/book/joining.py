@@ -60,6 +60,10 @@ class Joined:
 Test = Condition | Joined
 
 
+def comparisons(test: Test) -> list[Condition]:
+    return [test] if isinstance(test, Condition) else [c for part in test.parts for c in comparisons(part)]
+
+
 def parse_test(text: str) -> Test:
     """`and` binds more tightly than `or`. A comparison must follow, so `hit and run` is one value.
 

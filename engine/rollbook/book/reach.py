@@ -18,7 +18,7 @@ from rollbook.book.library import PACKAGE, Library, home_of
 from rollbook.core.entries import letters, listings
 from rollbook.core.rule import Rule
 from rollbook.core.sheet import Sheet
-from rollbook.core.values import NotPlain, identity, is_frozen
+from rollbook.core.values import is_frozen, is_plain
 from rollbook.tables.as_rules import table
 from rollbook.tables.marks import asked
 
@@ -102,11 +102,9 @@ class Reach:
             )
         if isinstance(value, FunctionType):
             return bool(value.__closure__) and value.__module__ in self._modules
-        try:
-            identity(value)
-        except NotPlain:
-            return not isinstance(value, ModuleType) and type(value).__module__ not in ("typing", "types")
-        return False
+        if is_plain(value):
+            return False
+        return not isinstance(value, ModuleType) and type(value).__module__ not in ("typing", "types")
 
     def _statement(self, module: ModuleType, top: ast.stmt) -> _Statement:
         def reads(nodes: Iterable[ast.AST]) -> set[Variable]:

@@ -98,6 +98,14 @@ def _keyer(kind: type) -> Callable[[Any], Any]:
     raise NotPlain(f"A {kind.__name__} cannot be a rule's input or result, or a die's face. {advice}")
 
 
+def is_plain(value: Any) -> bool:
+    try:
+        identity(value)
+    except NotPlain:
+        return False
+    return True
+
+
 def is_frozen(kind: type) -> bool:
     return bool(getattr(vars(kind).get("__dataclass_params__"), "frozen", False))
 

@@ -85,9 +85,8 @@ def _menus(library: Library, trials: Trials) -> dict[str, str]:
 
 def _published(library: Library, modules: list[str], trials: Trials) -> dict[str, Any]:
     """The text of the data `files`, why each of their `fields` is there, and the `summaries` to keep."""
-    shown_at = {
-        each.summary: place for each, place in _used(library, trials).items() if isinstance(each, Rule)
-    }
+    used = _used(library, trials)
+    shown_at = {each.summary: place for each, place in used.items() if isinstance(each, Rule)}
     lines: dict[str, dict[int, str]] = {name: {} for name in modules}
     for rule in [each for each in gc.get_objects() if Rule in type(each).__mro__]:
         function = inspect.unwrap(rule.function)
@@ -101,7 +100,7 @@ def _published(library: Library, modules: list[str], trials: Trials) -> dict[str
         if module.__name__.startswith(f"{PACKAGE}.") and getattr(module, "__file__", None)
         for pair in scopes.walk(ast.parse(_text(module)), module, lines[module.__name__])
     ]
-    shown = _shown(library, trials) if offers else {}
+    shown = _shown(used) if offers else {}
     needed = {kind: _needed(library, kind, code, shown, trials) for _, kind in offers}
     by_hand = {
         kind
@@ -147,10 +146,10 @@ def _phrases(text: str) -> set[str]:
     return {letters("".join(words[at : at + size])) for at in range(len(words)) for size in range(1, 5)}
 
 
-def _shown(library: Library, trials: Trials) -> dict[type, str]:
+def _shown(places: dict[Any, str]) -> dict[type, str]:
     """The records in characters and in results, each with a place that has one."""
     found: dict[type, str] = {}
-    for used, place in _used(library, trials).items():
+    for used, place in places.items():
         for kind in _results(used) if isinstance(used, Rule) else (each.kind for each in _inputs(used)):
             with suppress(RollbookError):  # A result need not be fit to be an input.
                 found = dict.fromkeys(fields.records_in(kind, set()), place) | found

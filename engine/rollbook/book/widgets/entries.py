@@ -8,7 +8,7 @@ from rollbook.book.conditions import Condition
 from rollbook.book.constants import attribute_named, find_value, one_named, title_of
 from rollbook.book.html.entries import as_blocks, as_table, finder, rank
 from rollbook.book.html.markup import tag
-from rollbook.book.joining import Test, parse_test
+from rollbook.book.joining import Test, comparisons, parse_test
 from rollbook.book.library import Library
 from rollbook.book.widgets.spec import Built, Spec, at
 from rollbook.core.errors import RollbookError, clip
@@ -33,7 +33,7 @@ def fields_used(library: Library, data: Any) -> tuple[type, list[str]]:
     """The class of a fence's entries, and what it shows of them, picks them by or sorts them by."""
     spec = Spec(library, data, *_KEYS)
     kind = type(_entries(spec)[0])
-    conditions = [each for test in _tests(spec) for each in _conditions(test)]
+    conditions = [each for test in _tests(spec) for each in comparisons(test)]
     named = [*spec.texts("sort"), *(each.field.partition(".")[0] for each in conditions)]
     compared = [each.value for each in conditions if each.value in (field_names(kind) or ())]
     return kind, _names(kind, spec) + compared + [attribute_named(kind, name) for name in named]
@@ -90,10 +90,6 @@ def _chosen(entries: list[Any], spec: Spec) -> list[Any]:
 def _tests(spec: Spec) -> list[Test]:
     texts = [spec.text("where")] if isinstance(spec.data.get("where"), str) else spec.texts("where")
     return list(map(parse_test, texts))
-
-
-def _conditions(test: Test) -> list[Condition]:
-    return [test] if isinstance(test, Condition) else [c for part in test.parts for c in _conditions(part)]
 
 
 def _passing(test: Test, entries: list[Any]) -> list[Any]:

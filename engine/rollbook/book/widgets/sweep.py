@@ -14,7 +14,7 @@ from rollbook.book.best_odds import MANNER_KEYS
 from rollbook.book.conditions import field_named
 from rollbook.book.figures import Figure, assumed, caveat, difference, value_figure
 from rollbook.book.form_values import as_text
-from rollbook.book.joining import Joined, Test, parse_test
+from rollbook.book.joining import comparisons, parse_test
 from rollbook.book.measure import NOTHING, Measure
 from rollbook.book.titles import describe, rule_title, settings_title, titled
 from rollbook.book.widgets.axes import Axis, axis, check_size
@@ -168,16 +168,10 @@ def sweep(
 
 def _check_fields(measure: Measure, odds: Odds[Any]) -> None:
     """So that a misspelt field does not wait for every cell."""
-
-    def check(test: Test) -> None:
-        if not isinstance(test, Joined):
-            field_named(odds, test.field)
-        for part in test.parts if isinstance(test, Joined) else ():
-            check(part)
-
     for condition in measure.conditions():
         with at("given" if condition is measure.given else measure.kind):
-            check(condition)
+            for each in comparisons(condition):
+                field_named(odds, each.field)
     if measure.kind != "chance" and not measure.given:
         with _measuring(measure.kind):
             measure.field(odds)

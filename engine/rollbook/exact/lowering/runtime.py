@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rollbook.core.deck import Deck
 from rollbook.core.roll import Roll
-from rollbook.core.values import NotPlain, Token, identity
+from rollbook.core.values import Token, is_plain
 from rollbook.exact.lowering.hints import suspends, suspends_or_chooses
 from rollbook.exact.sets import loosened
 from rollbook.exact.signals import Interrupt, Restart, Shortcut
@@ -79,11 +79,9 @@ def our_own(value: Any, guarded: Guarded) -> Any:
 
 
 def plain(value: Any, guarded: Guarded) -> Any:
-    try:
-        identity(value)
-    except NotPlain:
-        raise Restart(guarded.shortcut) from None
-    return value
+    if is_plain(value):
+        return value
+    raise Restart(guarded.shortcut)
 
 
 def no_float(value: Any, guarded: Guarded) -> Any:

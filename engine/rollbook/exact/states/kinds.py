@@ -7,7 +7,7 @@ from typing import Any
 
 from rollbook.core.dice import Dice
 from rollbook.core.errors import is_authors
-from rollbook.core.values import NotPlain, identity, is_frozen
+from rollbook.core.values import is_frozen, is_plain
 from rollbook.exact.guarding.world import is_pythons
 from rollbook.exact.lowering.source import source_of
 from rollbook.exact.states.parts import is_in_python
@@ -34,14 +34,6 @@ def is_a_record(kind: type) -> bool:
     """Whether one can stand for all that are like it: it never changes, and equals them."""
     members = {name: each for base in kind.__mro__[:-1] for name, each in vars(base).items()}
     return is_frozen(kind) and cached_property not in map(type, members.values()) and "__eq__" in members
-
-
-def is_plain(value: Any) -> bool:
-    try:
-        identity(value)
-    except NotPlain:
-        return False
-    return True
 
 
 def keeps_its_hash(key: Any) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rollbook.core.errors import is_authors
-from rollbook.core.values import NotPlain, identity
+from rollbook.core.values import is_plain
 from rollbook.exact.lowering.runtime import UNBOUND
 from rollbook.exact.lowering.syntax import MARK
 from rollbook.exact.reductions.fields import Forgotten
@@ -35,9 +35,7 @@ def leaves(path: str, value: Any, depth: int = 3) -> Iterator[tuple[str, Any]]:
     """Each plain value that can be reached from this one, with the way to it."""
     if type(value) is Forgotten:
         return
-    try:
-        identity(value)
-    except NotPlain:
+    if not is_plain(value):
         parts: Any = ()
         if isinstance(value, list | tuple | deque | dict):
             pairs = value.items() if isinstance(value, dict) else enumerate(value)
